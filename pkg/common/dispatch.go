@@ -1,0 +1,93 @@
+package common
+
+import (
+	"context"
+	stdjson "encoding/json"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/mcpkit/mcpkit/pkg/common/internal/stdio"
+)
+
+// callParams are the params of a tools/call request.
+type callParams struct {
+	Name           string         `json:"name"`
+	Arguments      jsontext.Value `json:"arguments"`
+	Meta           jsontext.Value `json:"_meta"`
+	InputResponses jsontext.Value `json:"inputResponses"`
+	RequestState   string         `json:"requestState"`
+}
+
+// requestMeta is what the pipeline reads from a request's _meta.
+type requestMeta struct {
+	ProgressToken jsontext.Value `json:"progressToken"`
+	Revision      string         `json:"io.modelcontextprotocol/protocolVersion"`
+	Client        jsontext.Value `json:"io.modelcontextprotocol/clientInfo"`
+	Capabilities  jsontext.Value `json:"io.modelcontextprotocol/clientCapabilities"`
+}
+
+func (rt *Runtime) newCall(tool *servedTool, params callParams) (*call, error) {
+	c := &call{rt: rt, tool: tool, params: params}
+	if len(params.Meta) == 0 {
+		return c, nil
+	}
+	err := json.Unmarshal(params.Meta, &c.meta, stdio.Lenient)
+	c.modern = mcp.IsModernProtocol(c.meta.Revision)
+	return c, err
+}
+
+// callDirect takes a well-formed call from stdio straight to the pipeline.
+// mcp-go has the right refusal for any other.
+func (rt *Runtime) callDirect(ctx context.Context, encoded jsontext.Value, reply func(stdio.Result)) bool {
+	var params callParams
+	if json.Unmarshal(encoded, &params, stdio.Lenient) != nil {
+		return false
+	}
+	tool := (*rt.offered.Load())[params.Name]
+	c, err := rt.newCall(tool, params)
+	if tool == nil || err != nil || c.modern && (!mcp.IsValidProtocolVersion(c.meta.Revision) || c.meta.Capabilities.Kind() != '{') {
+		return false
+	}
+	c.run(ctx, func(o *outcome) {
+		if c.modern {
+			o.modernFields = rt.modernFields
+		}
+		reply(o)
+	})
+	return true
+}
+
+// protocolHandler takes a call from mcp-go to the pipeline.
+func (rt *Runtime) protocolHandler(tool *servedTool) server.ToolHandlerFunc {
+	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		params := callParams{Name: tool.Name, Arguments: jsontext.Value(request.Params.RawArguments), RequestState: request.Params.RequestState}
+		// Both were decoded from JSON, so they encode.
+		if request.Params.Meta != nil {
+			params.Meta, _ = stdjson.Marshal(request.Params.Meta)
+		}
+		if request.Params.InputResponses != nil {
+			params.InputResponses, _ = stdjson.Marshal(request.Params.InputResponses)
+		}
+		c, err := rt.newCall(tool, params)
+		if err != nil {
+			return nil, err
+		}
+		outcomes := make(chan *outcome, 1)
+		go c.run(ctx, func(o *outcome) { outcomes <- o })
+		return (<-outcomes).protocolForm(), nil
+	}
+}
+
+// notify sends a notification to the client that made the request in ctx.
+func (rt *Runtime) notify(ctx context.Context, method string, fields map[string]any) {
+	if conn, ok := server.ClientSessionFromContext(ctx).(*stdio.Conn); ok {
+		conn.Notify(mcp.JSONRPCNotification{JSONRPC: mcp.JSONRPC_VERSION, Notification: mcp.Notification{
+			Method: method, Params: mcp.NotificationParams{AdditionalFields: fields},
+		}})
+	} else if err := rt.protocol.SendNotificationToClient(ctx, method, fields); err != nil {
+		rt.Log.Debug("notification not sent", "method", method, "error", err)
+	}
+}

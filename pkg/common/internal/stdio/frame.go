@@ -1,0 +1,73 @@
+package stdio
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// MaxMessageBytes is the longest message that a server accepts.
+const MaxMessageBytes = 16 << 20
+
+// edgeBytes is how much of each end of a refused line is searched for its id.
+const edgeBytes = 512
+
+// A frame is one line of input.
+type frame struct {
+	data []byte
+	// tooLong marks a discarded line, whose request id is given if it was found.
+	tooLong bool
+	id      jsontext.Value
+}
+
+// readFrame returns the next line that is not blank, in memory of its own.
+func readFrame(in *bufio.Reader) (frame, error) {
+	var line []byte
+	for {
+		chunk, err := in.ReadSlice('\n')
+		line = append(line, chunk...)
+		more := errors.Is(err, bufio.ErrBufferFull)
+		if len(line) > MaxMessageBytes+len("\r\n") {
+			return discardLine(in, line, more), nil
+		}
+		if more {
+			continue
+		}
+		if data := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(data) > 0 {
+			return frame{data: data}, nil
+		}
+		if err != nil {
+			return frame{}, io.EOF
+		}
+		line = line[:0]
+	}
+}
+
+func discardLine(in *bufio.Reader, start []byte, more bool) frame {
+	head := bytes.Clone(start[:edgeBytes])
+	tail := bytes.Clone(start[len(start)-edgeBytes:])
+	for more {
+		chunk, err := in.ReadSlice('\n')
+		more = errors.Is(err, bufio.ErrBufferFull)
+		tail = append(tail, chunk[max(0, len(chunk)-edgeBytes):]...)
+		tail = tail[len(tail)-edgeBytes:]
+	}
+	return frame{tooLong: true, id: findID(head, tail)}
+}
+
+// findID looks for a request's id before its params and after them, so that
+// the client's call fails at once and does not wait for a reply.
+func findID(head, tail []byte) jsontext.Value {
+	const id = `"id"\s*:\s*(-?(?:0|[1-9]\d*)|"[\w .:-]*")\s*`
+	if match := regexp.MustCompile(`^\s*\{[^{\[]*?` + id + `,`).FindSubmatch(head); match != nil {
+		return match[1]
+	}
+	if match := regexp.MustCompile(`[^\\]` + id + `(?:,[^{}\[\]]*)?\}\s*$`).FindSubmatch(tail); match != nil {
+		return match[1]
+	}
+	return nil
+}

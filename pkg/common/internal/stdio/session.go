@@ -1,0 +1,61 @@
+package stdio
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+)
+
+var _ interface {
+	server.SessionWithClientInfo
+	server.SessionWithProtocolVersion
+	server.SessionWithElicitation
+	server.SessionWithSampling
+	server.SessionWithRoots
+} = (*Conn)(nil)
+
+// session is what mcp-go records about the client, and the requests and
+// notifications on their way to it.
+type session struct {
+	initialized   atomic.Bool
+	rootsVersion  atomic.Int64
+	notifications chan mcp.JSONRPCNotification
+
+	mu           sync.Mutex
+	client       mcp.Implementation
+	capabilities mcp.ClientCapabilities
+	// revision is the one agreed by initialize, which modern clients do not send.
+	revision string
+	asked    map[string]chan<- *message
+	lastAsk  int
+	roots    *cachedRoots
+}
+
+func (s *session) SessionID() string { return "stdio" }
+func (s *session) Initialize()       { s.initialized.Store(true) }
+func (s *session) Initialized() bool { return s.initialized.Load() }
+
+func (s *session) NotificationChannel() chan<- mcp.JSONRPCNotification { return s.notifications }
+
+func (s *session) GetClientInfo() mcp.Implementation     { return load(s, &s.client) }
+func (s *session) SetClientInfo(info mcp.Implementation) { store(s, &s.client, info) }
+
+func (s *session) GetClientCapabilities() mcp.ClientCapabilities  { return load(s, &s.capabilities) }
+func (s *session) SetClientCapabilities(c mcp.ClientCapabilities) { store(s, &s.capabilities, c) }
+
+func (s *session) ProtocolVersion() string            { return load(s, &s.revision) }
+func (s *session) SetProtocolVersion(revision string) { store(s, &s.revision, revision) }
+
+func load[T any](s *session, field *T) T {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return *field
+}
+
+func store[T any](s *session, field *T, value T) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	*field = value
+}

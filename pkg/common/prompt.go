@@ -1,0 +1,71 @@
+package common
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/mcpkit/mcpkit/pkg/common/internal/schema"
+)
+
+// A Prompt is a message template that a host offers to its user.
+type Prompt struct {
+	Name        string
+	Description string
+	// Params are coerced, defaulted and validated as a tool's are.
+	Params []Param
+	// Render returns the text of the user's message.
+	Render func(ctx context.Context, args Args) (string, error)
+}
+
+// SetPrompts replaces the prompts that stand beside the declared ones. After
+// Start it needs [Server.Live]. On an error the earlier set stays.
+func (rt *Runtime) SetPrompts(prompts ...Prompt) error {
+	var listed []server.ServerPrompt
+	seen := map[string]bool{}
+	for _, p := range slices.Concat(rt.server.Prompts, prompts) {
+		if seen[p.Name] {
+			return fmt.Errorf("there is already a prompt named %s", p.Name)
+		}
+		seen[p.Name] = true
+		checker, err := schema.Compile(p.Params)
+		if err != nil {
+			return fmt.Errorf("prompt %s: %w", p.Name, err)
+		}
+		definition := mcp.Prompt{Name: p.Name, Description: p.Description}
+		for _, param := range p.Params {
+			definition.Arguments = append(definition.Arguments, mcp.PromptArgument{Name: param.Name, Description: param.Description, Required: param.Required})
+		}
+		listed = append(listed, server.ServerPrompt{Prompt: definition, Handler: rt.promptHandler(p, checker)})
+	}
+	rt.protocol.SetPrompts(listed...)
+	return nil
+}
+
+func (rt *Runtime) promptHandler(p Prompt, checker *schema.Checker) server.PromptHandlerFunc {
+	return func(ctx context.Context, request mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+		var text string
+		err := rt.guard(ctx, slog.String("prompt", p.Name), "", func(ctx context.Context) error {
+			given, err := json.Marshal(request.Params.Arguments)
+			if err != nil {
+				return err
+			}
+			normalized, err := checker.Normalize(given)
+			if err != nil {
+				return err
+			}
+			var args Args
+			if err := json.Unmarshal(normalized, &args); err != nil {
+				return err
+			}
+			text, err = p.Render(ctx, args)
+			return err
+		})
+		return mcp.NewGetPromptResult(p.Description, []mcp.PromptMessage{mcp.NewPromptMessage(mcp.RoleUser, mcp.NewTextContent(text))}), err
+	}
+}

@@ -1,0 +1,183 @@
+package common
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"log/slog"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/mcpkit/mcpkit/pkg/catalog"
+	"github.com/mcpkit/mcpkit/pkg/common/internal/logging"
+	"github.com/mcpkit/mcpkit/pkg/common/internal/seal"
+	"github.com/mcpkit/mcpkit/pkg/common/internal/settings"
+	"github.com/mcpkit/mcpkit/pkg/version"
+)
+
+// A Runtime is a running server, as its [Server.Start] sees it.
+type Runtime struct {
+	// Log is also the default slog logger.
+	Log *slog.Logger
+	// Stdout may be written only by a Start that then returns [Exit].
+	Stdout io.Writer
+
+	server       Server
+	settings     *settings.Set
+	policy       toolPolicy
+	budget       int
+	audit        *slog.Logger
+	sealer       *seal.Sealer
+	protocol     *server.MCPServer
+	modernFields []byte
+
+	// offered holds the tools that can be called now.
+	offered atomic.Pointer[map[string]*servedTool]
+
+	mu         sync.Mutex
+	addedTools []Tool
+	begun      bool
+}
+
+// A servedTool is a tool with the operator's policy applied.
+type servedTool struct {
+	Tool
+	confirm bool
+	slots   chan struct{}
+}
+
+func newRuntime(s Server, set *settings.Set, shared options, logs *logging.Logs) (*Runtime, error) {
+	policy, err := shared.policy()
+	if err != nil {
+		return nil, err
+	}
+	rt := &Runtime{
+		Log: logs.Log, audit: logs.Audit, server: s, settings: set, policy: policy,
+		budget: int(shared.Budget), sealer: seal.New(answerTime),
+		modernFields: fmt.Appendf(nil, `,"resultType":"complete","_meta":{%q:{"name":%q,"version":%q}}`,
+			mcp.MetaKeyServerInfo, s.binary(), version.String()),
+	}
+	capabilities := []server.ServerOption{server.WithToolCapabilities(s.Live), server.WithInstructions(s.Instructions)}
+	if s.Live || len(s.Resources) > 0 {
+		capabilities = append(capabilities, server.WithResourceCapabilities(s.Subscribe != nil, s.Live))
+	}
+	if s.Live || len(s.Prompts) > 0 {
+		capabilities = append(capabilities, server.WithPromptCapabilities(s.Live))
+	}
+	if s.Subscribe != nil {
+		capabilities = append(capabilities, server.WithHooks(newSubscriptions(rt).hooks()))
+	}
+	rt.protocol = server.NewMCPServer(s.binary(), version.String(), capabilities...)
+	if len(s.Resources) > 0 {
+		err = rt.SetResources()
+	}
+	if err == nil && len(s.Prompts) > 0 {
+		err = rt.SetPrompts()
+	}
+	return rt, err
+}
+
+// OwnFiles returns the server's logs and the other files whose settings are
+// tagged own. No tool should be able to write them.
+func (rt *Runtime) OwnFiles() []string { return rt.settings.OwnFiles() }
+
+// SetTools replaces the tools that stand beside the declared ones. After Start
+// it needs [Server.Live]. On an error the earlier set stays.
+func (rt *Runtime) SetTools(tools ...Tool) error {
+	names := toolNames(slices.Concat(rt.server.Tools, tools))
+	for i, name := range names {
+		if slices.Contains(names[:i], name) {
+			return fmt.Errorf("there is already a tool named %s", name)
+		}
+	}
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	rt.addedTools = tools
+	if !rt.begun {
+		return nil
+	}
+	return rt.publishTools()
+}
+
+// begin offers the tools, once Start has settled what they are.
+func (rt *Runtime) begin() error {
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	rt.begun = true
+	if err := rt.policy.checkNames(toolNames(slices.Concat(rt.server.Tools, rt.addedTools))); err != nil {
+		return err
+	}
+	return rt.publishTools()
+}
+
+func (rt *Runtime) publishTools() error {
+	offered := map[string]*servedTool{}
+	var listed []server.ServerTool
+	for _, tool := range slices.Concat(rt.server.Tools, rt.addedTools) {
+		if tool.Adjust != nil {
+			tool.Adjust(&tool.Spec)
+		}
+		if rt.whyRemoved(tool.Spec) != "" {
+			continue
+		}
+		tool.Timeout = cmp.Or(rt.policy.timeouts[tool.Name], rt.policy.timeouts[""], tool.Timeout)
+		served := &servedTool{
+			Tool:    tool,
+			confirm: rt.policy.confirmWrites && tool.Effect.writes() || slices.Contains(rt.policy.confirmed, tool.Name),
+			slots:   make(chan struct{}, tool.Parallel),
+		}
+		definition, err := tool.protocolForm()
+		if err != nil {
+			return fmt.Errorf("tool %s: %w", tool.Name, err)
+		}
+		offered[tool.Name] = served
+		listed = append(listed, server.ServerTool{Tool: definition, Handler: rt.protocolHandler(served)})
+	}
+	rt.offered.Store(&offered)
+	rt.protocol.SetTools(listed...)
+	return nil
+}
+
+// whyRemoved says which setting removes a tool, or returns "" if none does.
+func (rt *Runtime) whyRemoved(spec Spec) string {
+	if slices.Contains(rt.policy.disabled, spec.Name) {
+		return "with --disable-tool " + spec.Name
+	}
+	for _, flag := range spec.EnabledBy {
+		if !rt.settings.IsSet(flag) {
+			return "without " + flag
+		}
+	}
+	for _, flag := range rt.server.flagsThatRemove(spec) {
+		if rt.settings.IsSet(flag) {
+			return "with " + flag
+		}
+	}
+	return ""
+}
+
+func (t Tool) protocolForm() (definition mcp.Tool, err error) {
+	definition = mcp.Tool{Name: t.Name, Description: t.Description, Annotations: mcp.ToolAnnotation{
+		ReadOnlyHint:  new(!t.Effect.writes()),
+		OpenWorldHint: new(t.Effect&ReachesOutside != 0),
+	}}
+	if t.Effect.writes() {
+		definition.Annotations.DestructiveHint = new(t.Effect&Destroys != 0)
+	}
+	if definition.RawInputSchema, err = catalog.Schema(t.params); err == nil && t.Output != nil {
+		definition.RawOutputSchema, err = catalog.Schema(t.output)
+	}
+	return definition, err
+}
+
+func toolNames(tools []Tool) []string {
+	names := make([]string, len(tools))
+	for i, tool := range tools {
+		names[i] = tool.Name
+	}
+	return names
+}

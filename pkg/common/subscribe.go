@@ -1,0 +1,104 @@
+package common
+
+import (
+	"bytes"
+	"context"
+	stdjson "encoding/json"
+	"errors"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/mcpkit/mcpkit/pkg/fault"
+)
+
+// subscriptions ties both eras' ways to subscribe to [Server.Subscribe].
+type subscriptions struct {
+	rt *Runtime
+	mu sync.Mutex
+	// bySession holds the means to end each resources/subscribe, by URI.
+	bySession map[string]map[string]context.CancelFunc
+}
+
+func newSubscriptions(rt *Runtime) *subscriptions {
+	return &subscriptions{rt: rt, bySession: map[string]map[string]context.CancelFunc{}}
+}
+
+func (s *subscriptions) hooks() *server.Hooks {
+	hooks := &server.Hooks{}
+	hooks.AddOnRequestInitialization(s.inspect) // the only hook that can refuse
+	hooks.AddOnUnregisterSession(func(_ context.Context, session server.ClientSession) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		for _, cancel := range s.bySession[session.SessionID()] {
+			cancel()
+		}
+		delete(s.bySession, session.SessionID())
+	})
+	return hooks
+}
+
+func (s *subscriptions) inspect(ctx context.Context, id, message any) error {
+	encoded, _ := message.(stdjson.RawMessage)
+	var request struct {
+		Method mcp.MCPMethod `json:"method"`
+		Params struct {
+			URI           string                 `json:"uri"`
+			Notifications mcp.SubscriptionFilter `json:"notifications"`
+		} `json:"params"`
+	}
+	if !bytes.Contains(encoded, []byte("subscri")) || json.Unmarshal(encoded, &request) != nil {
+		return nil //nolint:nilerr // mcp-go reports what is malformed
+	}
+	switch uri := request.Params.URI; request.Method {
+	case mcp.MethodSubscriptionsListen:
+		for _, uri := range request.Params.Notifications.ResourceSubscriptions {
+			if err := s.watch(ctx, uri, map[string]any{"uri": uri, "_meta": map[string]any{mcp.MetaKeySubscriptionID: id}}); err != nil {
+				return err
+			}
+		}
+	case mcp.MethodResourcesSubscribe:
+		lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
+		if err := s.watch(lasting, uri, map[string]any{"uri": uri}); err != nil {
+			cancel()
+			return err
+		}
+		s.replace(ctx, uri, cancel)
+	case mcp.MethodResourcesUnsubscribe:
+		s.replace(ctx, uri, nil)
+	default:
+	}
+	return nil
+}
+
+func (s *subscriptions) watch(ctx context.Context, uri string, notification map[string]any) (err error) {
+	defer s.rt.recoverAs(func(cause error) { err = cause })
+	err = s.rt.server.Subscribe(s.rt.outsideTool(ctx), uri, func() {
+		if ctx.Err() == nil {
+			s.rt.notify(ctx, mcp.MethodNotificationResourceUpdated, notification)
+		}
+	})
+	if err != nil {
+		return errors.New(fault.Text(err))
+	}
+	return nil
+}
+
+// replace ends the session's subscription to uri, and keeps next if not nil.
+func (s *subscriptions) replace(ctx context.Context, uri string, next context.CancelFunc) {
+	session := server.ClientSessionFromContext(ctx).SessionID()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if cancel := s.bySession[session][uri]; cancel != nil {
+		cancel()
+		delete(s.bySession[session], uri)
+	}
+	if next != nil {
+		if s.bySession[session] == nil {
+			s.bySession[session] = map[string]context.CancelFunc{}
+		}
+		s.bySession[session][uri] = next
+	}
+}
