@@ -1,0 +1,231 @@
+package safepath
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// A rule is one glob over the end of a path, or over all of an absolute one.
+type rule struct {
+	glob string
+	// operators marks a glob from --deny-path or --allow-path.
+	operators bool
+	// parts are a built-in glob's folded names, each with at most one star.
+	parts []starPattern
+	// pattern is an operator's glob, folded, in a form that matches whole paths.
+	pattern string
+}
+
+type starPattern struct {
+	prefix, suffix string
+	star           bool
+}
+
+func (p starPattern) matches(name string) bool {
+	if !p.star {
+		return name == p.prefix
+	}
+	return len(name) >= len(p.prefix)+len(p.suffix) && strings.HasSuffix(name, p.suffix) && strings.HasPrefix(name, p.prefix)
+}
+
+func (r *rule) matches(names []string) bool {
+	if r.operators {
+		return doublestar.MatchUnvalidated(r.pattern, strings.Join(names, "/"))
+	}
+	skipped := len(names) - len(r.parts)
+	for i := len(r.parts) - 1; skipped >= 0 && i >= 0; i-- {
+		if !r.parts[i].matches(names[skipped+i]) {
+			return false
+		}
+	}
+	return skipped >= 0
+}
+
+// A ruleSet finds rules by their last name where that is literal, since a walk
+// asks about every entry.
+type ruleSet struct {
+	byName map[string][]*rule
+	others []*rule
+}
+
+func (s *ruleSet) match(names []string) *rule {
+	for _, candidates := range [][]*rule{s.byName[names[len(names)-1]], s.others} {
+		for _, r := range candidates {
+			if r.matches(names) {
+				return r
+			}
+		}
+	}
+	return nil
+}
+
+func builtIn(globs []string) ruleSet {
+	set := ruleSet{byName: make(map[string][]*rule, len(globs))}
+	for _, glob := range globs {
+		r := &rule{glob: glob}
+		var last starPattern
+		for name := range strings.SplitSeq(fold(glob), "/") {
+			last.prefix, last.suffix, last.star = strings.Cut(name, "*")
+			r.parts = append(r.parts, last)
+		}
+		if last.star {
+			set.others = append(set.others, r)
+		} else {
+			set.byName[last.prefix] = append(set.byName[last.prefix], r)
+		}
+	}
+	return set
+}
+
+func fromOperator(flag string, globs []string) (set ruleSet, err error) {
+	for _, glob := range globs {
+		pattern := strings.TrimPrefix(strings.TrimRight(filepath.ToSlash(glob), "/"), "./")
+		if pattern == "" || !doublestar.ValidatePattern(pattern) {
+			return set, fmt.Errorf("%s: %q is not a valid glob", flag, glob)
+		}
+		if rest, ok := strings.CutPrefix(pattern, "~/"); ok {
+			home, err := os.UserHomeDir()
+			if err != nil {
+				return set, fmt.Errorf("%s: cannot expand %q: %w", flag, glob, err)
+			}
+			pattern = filepath.ToSlash(home) + "/" + rest
+		}
+		if filepath.IsAbs(pattern) {
+			// Paths are matched by their real names, so the fixed start must be real too.
+			start, rest := doublestar.SplitPattern(pattern + "/*")
+			if _, end, err := locate(start); err == nil {
+				start = end.path
+			}
+			pattern = strings.TrimSuffix(strings.Join(append(split(escapeGlob(filepath.ToSlash(start))), rest), "/"), "/*")
+		} else {
+			pattern = "**/" + pattern
+		}
+		set.others = append(set.others, &rule{glob: glob, operators: true, pattern: fold(pattern)})
+	}
+	return set, nil
+}
+
+// escapeGlob uses brackets, as a backslash would be a separator on Windows.
+func escapeGlob(literal string) string {
+	return strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "{", "[{]", "}", "[}]").Replace(literal)
+}
+
+type names struct {
+	deny, allow, secret, notSecret, runLater, notRunLater ruleSet
+}
+
+func compileNames(flags Names) (n *names, err error) {
+	n = &names{
+		secret: builtIn(secretGlobs), notSecret: builtIn(notSecretGlobs),
+		runLater: builtIn(runLaterGlobs), notRunLater: builtIn(notRunLaterGlobs),
+	}
+	if n.deny, err = fromOperator("--deny-path", flags.DenyPaths); err == nil {
+		n.allow, err = fromOperator("--allow-path", flags.AllowPaths)
+	}
+	return n, err
+}
+
+// A verdict is what the names say about a path, given those above it.
+type verdict struct {
+	denied, secret, runLater *rule
+	allowed                  bool
+}
+
+// then returns the verdict on a path from the verdict on its folder.
+func (n *names) then(v verdict, path []string) verdict {
+	if v.denied == nil {
+		v.denied = n.deny.match(path)
+	}
+	v.allowed = v.allowed || n.allow.match(path) != nil
+	if r := n.secret.match(path); v.secret == nil && r != nil && n.notSecret.match(path) == nil {
+		v.secret = r
+	}
+	if v.runLater == nil {
+		v.runLater = n.runLater.match(path)
+	} else if n.notRunLater.match(path) != nil {
+		v.runLater = nil
+	}
+	return v
+}
+
+func (v verdict) protection() (Protection, *rule) {
+	switch {
+	case v.denied != nil:
+		return Secret, v.denied
+	case v.allowed:
+		return Unprotected, nil
+	case v.secret != nil:
+		return Secret, v.secret
+	case v.runLater != nil:
+		return RunLater, v.runLater
+	}
+	return Unprotected, nil
+}
+
+// protection returns how a real path in root is protected, and by which rule;
+// nil stands for the server's own files. Names above the root protect nothing:
+// the operator chose that folder.
+func (g *Guard) protection(root Root, real string) (Protection, *rule) {
+	folded := fold(real)
+	path := split(folded)
+	var v verdict
+	for depth := len(split(root.Real)) + 1; depth <= len(path); depth++ {
+		v = g.names.then(v, path[:depth])
+	}
+	protection, r := v.protection()
+	for _, pin := range g.pinned {
+		if _, inside := below(pin.folded, folded); inside && pin.protection >= protection {
+			protection, r = pin.protection, nil
+		}
+	}
+	return protection, r
+}
+
+// SecretGlobs returns the globs of what must stay unread, for a program that
+// walks folders by itself. Each matches the end of a path, or all of it if it
+// is absolute. They ignore the exceptions and --allow-path, so they err on the
+// side of hiding.
+func (g *Guard) SecretGlobs() []string {
+	globs := slices.Clone(secretGlobs)
+	for _, r := range g.names.deny.others {
+		globs = append(globs, r.glob)
+	}
+	for _, pin := range g.pinned {
+		if pin.protection == Secret {
+			globs = append(globs, escapeGlob(filepath.ToSlash(pin.real)))
+		}
+	}
+	return globs
+}
+
+// fold gives one spelling to all that some file system takes for the same name.
+func fold(name string) string {
+	if isASCII(name) {
+		return strings.ToLower(name)
+	}
+	visible := strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Cf, r) { // HFS+ ignores these
+			return -1
+		}
+		return r
+	}, name)
+	return norm.NFC.String(cases.Fold().String(norm.NFD.String(visible)))
+}
+
+func isASCII(s string) bool {
+	for i := range len(s) {
+		if s[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
