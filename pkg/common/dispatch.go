@@ -77,7 +77,7 @@ func (rt *Runtime) protocolHandler(tool *servedTool) server.ToolHandlerFunc {
 		}
 		outcomes := make(chan *outcome, 1)
 		go c.run(ctx, func(o *outcome) { outcomes <- o })
-		return (<-outcomes).protocolForm(), nil
+		return (<-outcomes).protocolForm()
 	}
 }
 

@@ -1,6 +1,7 @@
 package common
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -8,7 +9,9 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/mcpkit/mcpkit/pkg/common/internal/jsonquote"
 	"github.com/mcpkit/mcpkit/pkg/fault"
 )
 
@@ -19,6 +22,8 @@ type outcome struct {
 	record jsontext.Value
 	// failure is the code of an error result.
 	failure fault.Code
+	// refusal, if set, is sent instead of a result.
+	refusal *ProtocolError
 	// question is set when the client must answer and then call again.
 	question *mcp.CallToolResult
 	// modernFields are the members that revision 2026-07-28 adds to a result.
@@ -26,7 +31,11 @@ type outcome struct {
 }
 
 func failed(err error) *outcome {
-	return &outcome{text: fault.Text(err), failure: fault.CodeOf(err)}
+	o := &outcome{text: fault.Text(err), failure: fault.CodeOf(err)}
+	if refusal, ok := errors.AsType[ProtocolError](err); ok {
+		o.refusal = &refusal
+	}
+	return o
 }
 
 func succeeded(result Result) *outcome {
@@ -60,15 +69,20 @@ func (o *outcome) fit(budget int) *outcome {
 
 func (o *outcome) hasText() bool { return o.text != "" || len(o.blocks) == 0 }
 
-// AppendJSON appends the outcome as a tools/call result.
-func (o *outcome) AppendJSON(dst []byte) []byte {
+// AppendMember appends the outcome as the result or error member of a reply.
+func (o *outcome) AppendMember(dst []byte) []byte {
+	if o.refusal != nil {
+		refusal, _ := json.Marshal(o.refusal, jsontext.AllowInvalidUTF8(true)) // Data is JSON already
+		return append(append(dst, `"error":`...), refusal...)
+	}
+	dst = append(dst, `"result":`...)
 	if o.question != nil {
 		question, _ := o.question.MarshalJSON() // built from strings and schemas that have encoded before
 		return append(dst, question...)
 	}
 	dst = append(dst, `{"content":[`...)
 	if o.hasText() {
-		dst = append(quote(append(dst, `{"type":"text","text":`...), o.text), '}')
+		dst = append(jsonquote.Append(append(dst, `{"type":"text","text":`...), o.text), '}')
 	}
 	for i, block := range o.blocks {
 		if i > 0 || o.hasText() {
@@ -87,9 +101,12 @@ func (o *outcome) AppendJSON(dst []byte) []byte {
 }
 
 // protocolForm returns the outcome for mcp-go to encode.
-func (o *outcome) protocolForm() *mcp.CallToolResult {
+func (o *outcome) protocolForm() (*mcp.CallToolResult, error) {
+	if o.refusal != nil {
+		return nil, server.NewHandlerError(o.refusal)
+	}
 	if o.question != nil {
-		return o.question
+		return o.question, nil
 	}
 	result := &mcp.CallToolResult{RawStructuredContent: []byte(o.record), IsError: o.failure != ""}
 	if o.hasText() {
@@ -98,7 +115,7 @@ func (o *outcome) protocolForm() *mcp.CallToolResult {
 	for _, block := range o.blocks {
 		result.Content = append(result.Content, encodedContent{block: block})
 	}
-	return result
+	return result, nil
 }
 
 // encodedContent passes a block through mcp-go, whose Content interface can be

@@ -91,7 +91,7 @@ func (rt *Runtime) guard(ctx context.Context, subject slog.Attr, target string, 
 		status := "ok"
 		if err != nil {
 			status = string(fault.CodeOf(err))
-			err = server.NewHandlerError(protocolError{err, server.IsModernRequest(ctx)})
+			err = server.NewHandlerError(asProtocolError(ctx, err))
 		}
 		rt.record(ctx, subject, fmt.Sprintf("%.*s", maxAuditTarget, target), status, started)
 	}()
@@ -104,22 +104,4 @@ func (rt *Runtime) guard(ctx context.Context, subject slog.Attr, target string, 
 // outsideTool returns a context in which Budget, Client and Audit work.
 func (rt *Runtime) outsideTool(ctx context.Context) context.Context {
 	return context.WithValue(ctx, callKey{}, &call{rt: rt, finished: true})
-}
-
-type protocolError struct {
-	cause  error
-	modern bool
-}
-
-func (e protocolError) Error() string { return fault.Text(e.cause) }
-
-func (e protocolError) JSONRPCError() mcp.JSONRPCError {
-	code := mcp.INVALID_PARAMS
-	switch kind := fault.CodeOf(e.cause); {
-	case kind == fault.NotFound && !e.modern:
-		code = mcp.RESOURCE_NOT_FOUND
-	case kind == fault.Internal || kind == fault.Unavailable || kind == fault.Timeout:
-		code = mcp.INTERNAL_ERROR
-	}
-	return mcp.JSONRPCError{Error: mcp.JSONRPCErrorDetails{Code: code, Message: e.Error()}}
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpkit/mcpkit/pkg/common/internal/jsonquote"
 )
 
 // A Result is what a tool returns. Some hosts show the model only Text and
@@ -45,18 +47,12 @@ func Embed(uri string, contents Contents) Block {
 // Link returns a pointer to a resource as a block. Revisions before 2025-06-18
 // have none.
 func Link(uri, name string) Block {
-	return fmt.Appendf(nil, `{"type":"resource_link","uri":%s,"name":%s}`, quote(nil, uri), quote(nil, name))
+	return fmt.Appendf(nil, `{"type":"resource_link","uri":%s,"name":%s}`, jsonquote.Append(nil, uri), jsonquote.Append(nil, name))
 }
 
 func media(kind string, data []byte, mimeType string) Block {
-	block := fmt.Appendf(nil, `{"type":%q,"mimeType":%s,"data":"`, kind, quote(nil, mimeType))
+	block := fmt.Appendf(nil, `{"type":%q,"mimeType":%s,"data":"`, kind, jsonquote.Append(nil, mimeType))
 	return append(base64.StdEncoding.AppendEncode(block, data), `"}`...)
-}
-
-// quote appends s as a JSON string, with U+FFFD for invalid bytes.
-func quote(dst []byte, s string) []byte {
-	dst, _ = jsontext.AppendQuote(dst, s)
-	return dst
 }
 
 // noteBytes is the part of the budget that a [Page] keeps for its last lines.

@@ -52,7 +52,7 @@ func (s *Set) Add(target any, shared bool) {
 				Shared:      shared,
 				Description: field.Tag.Get("help"),
 			},
-			own:    field.Tag.Get("own") == "true",
+			own:    field.Tag.Get("own"),
 			target: holder.FieldByIndex(field.Index).Addr().Interface(),
 		}
 		if enum := field.Tag.Get("enum"); enum != "" {
@@ -83,11 +83,11 @@ func (s *Set) IsSet(flag string) bool {
 	panic("undeclared flag " + flag)
 }
 
-// OwnFiles returns the values of the settings tagged own.
-func (s *Set) OwnFiles() []string {
+// Files returns the values of the settings whose own tag has this value.
+func (s *Set) Files(own string) []string {
 	var files []string
 	for _, v := range s.values {
-		if path, ok := v.target.(*string); ok && v.own && *path != "" {
+		if path, ok := v.target.(*string); ok && v.own == own && *path != "" {
 			files = append(files, *path)
 		}
 	}

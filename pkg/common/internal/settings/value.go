@@ -19,7 +19,7 @@ import (
 type value struct {
 	catalog.Setting
 	target any
-	own    bool
+	own    string
 	given  bool
 }
 

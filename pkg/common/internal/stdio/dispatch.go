@@ -82,7 +82,7 @@ func (c *Conn) serve(r *request, m *message, data []byte, respond func([]byte)) 
 		buffer, _ := replyBuffers.Get().(*[]byte)
 		defer replyBuffers.Put(buffer)
 		reply := append(append((*buffer)[:0], `{"jsonrpc":"2.0","id":`...), m.ID...)
-		*buffer = append(result.AppendJSON(append(reply, `,"result":`...)), '}', '\n')
+		*buffer = append(result.AppendMember(append(reply, ',')), '}', '\n')
 		finish((*buffer)[:len(*buffer)-1])
 	}) {
 		return

@@ -25,9 +25,9 @@ const exitGrace = 2 * time.Second
 // possibly after it has returned, or reports false to leave the call to mcp-go.
 type CallFunc func(ctx context.Context, params jsontext.Value, reply func(Result)) bool
 
-// A Result appends its JSON form to a message.
+// A Result appends itself to a reply, as its "result" or "error" member.
 type Result interface {
-	AppendJSON(dst []byte) []byte
+	AppendMember(dst []byte) []byte
 }
 
 // A Conn is the session of the one client.
