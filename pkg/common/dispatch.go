@@ -10,6 +10,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/mcpkit/mcpkit/pkg/common/internal/stdio"
+	"github.com/mcpkit/mcpkit/pkg/fault"
 )
 
 // callParams are the params of a tools/call request.
@@ -48,8 +49,12 @@ func (rt *Runtime) callDirect(ctx context.Context, encoded jsontext.Value, reply
 	}
 	tool := (*rt.offered.Load())[params.Name]
 	c, err := rt.newCall(tool, params)
-	if tool == nil || err != nil || c.modern && (!mcp.IsValidProtocolVersion(c.meta.Revision) || c.meta.Capabilities.Kind() != '{') {
+	if err != nil || c.modern && (!mcp.IsValidProtocolVersion(c.meta.Revision) || c.meta.Capabilities.Kind() != '{') {
 		return false
+	}
+	if tool == nil {
+		reply(failed(ProtocolError{Code: mcp.INVALID_PARAMS, Message: fault.Text(rt.noSuchTool(ctx, params.Name))}))
+		return true
 	}
 	c.run(ctx, func(o *outcome) {
 		if c.modern {
@@ -84,9 +89,11 @@ func (rt *Runtime) protocolHandler(tool *servedTool) server.ToolHandlerFunc {
 // notify sends a notification to the client that made the request in ctx.
 func (rt *Runtime) notify(ctx context.Context, method string, fields map[string]any) {
 	if conn, ok := server.ClientSessionFromContext(ctx).(*stdio.Conn); ok {
-		conn.Notify(mcp.JSONRPCNotification{JSONRPC: mcp.JSONRPC_VERSION, Notification: mcp.Notification{
-			Method: method, Params: mcp.NotificationParams{AdditionalFields: fields},
-		}})
+		params := mcp.NotificationParams{AdditionalFields: fields}
+		if id := server.SubscriptionIDFromContext(ctx); id != nil { // mcp-go's HTTP streams add this themselves
+			params.Meta = map[string]any{mcp.MetaKeySubscriptionID: id}
+		}
+		conn.Notify(mcp.JSONRPCNotification{JSONRPC: mcp.JSONRPC_VERSION, Notification: mcp.Notification{Method: method, Params: params}})
 	} else if err := rt.protocol.SendNotificationToClient(ctx, method, fields); err != nil {
 		rt.Log.Debug("notification not sent", "method", method, "error", err)
 	}

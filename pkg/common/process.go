@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -27,56 +28,58 @@ type Exit int
 
 func (e Exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 
-// A process is a server's surroundings.
-type process struct {
-	args                  []string
-	getenv                func(string) string
-	stdin, stdout, stderr *os.File
+// A Process is a server's surroundings.
+type Process struct {
+	// Args are the command line's, without the program's name.
+	Args           []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
 }
 
-func (p process) run(server Server) (status int) {
+// Run runs the server until it stops, and returns the exit status.
+func (p Process) Run(server Server) (status int) {
 	err := p.obey(server)
 	if exit, ok := errors.AsType[Exit](err); ok {
 		return int(exit)
 	}
 	if err != nil {
-		fmt.Fprintf(p.stderr, "%s: %s\n", server.binary(), strings.ReplaceAll(err.Error(), "\n", "; "))
+		fmt.Fprintf(p.Stderr, "%s: %s\n", server.binary(), strings.ReplaceAll(err.Error(), "\n", "; "))
 		return exitBadSettings
 	}
 	return 0
 }
 
-func (p process) obey(server Server) error {
+func (p Process) obey(server Server) error {
 	var shared options
 	set := settings.New(server.Name)
 	if server.Settings != nil {
 		set.Add(server.Settings, false)
 	}
 	set.Add(&shared, true)
-	action, err := set.Parse(p.args, p.getenv, "help", "version", "describe")
+	action, err := set.Parse(p.Args, os.Getenv, "help", "version", "describe")
 	if err != nil {
 		return err
 	}
 	switch action {
 	case "help":
-		return writeHelp(p.stdout, server.describe(set))
+		return writeHelp(p.Stdout, server.describe(set))
 	case "version":
-		_, err := fmt.Fprintln(p.stdout, server.binary(), version.String())
+		_, err := fmt.Fprintln(p.Stdout, server.binary(), version.String())
 		return err
 	case "describe":
-		return writeJSON(p.stdout, server.describe(set))
+		return writeJSON(p.Stdout, server.describe(set))
 	}
 	return p.serve(server, set, shared)
 }
 
-func (p process) serve(server Server, set *settings.Set, shared options) error {
+func (p Process) serve(server Server, set *settings.Set, shared options) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	// With SIGPIPE caught, a closed stdout is a write error and clean-up runs.
 	// Ignoring it instead would pass that on to child processes.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	logs, err := logging.Open(shared.Options, p.stderr)
+	logs, err := logging.Open(shared.Options, p.Stderr)
 	if err != nil {
 		return err
 	}
@@ -87,7 +90,7 @@ func (p process) serve(server Server, set *settings.Set, shared options) error {
 	if err != nil {
 		return err
 	}
-	rt.Stdout = p.stdout
+	rt.Stdout = p.Stdout
 	if server.Start != nil {
 		if err := server.Start(ctx, rt); err != nil {
 			return err
@@ -100,11 +103,11 @@ func (p process) serve(server Server, set *settings.Set, shared options) error {
 	if err := rt.begin(); err != nil {
 		return err
 	}
-	if term.IsTerminal(int(p.stdin.Fd())) {
-		writeWiringHint(p.stderr, server)
+	if stdin, ok := p.Stdin.(*os.File); ok && term.IsTerminal(int(stdin.Fd())) {
+		writeWiringHint(p.Stderr, server)
 	}
 	parent.OnExit(stop)
-	return stdio.Serve(ctx, rt.protocol, rt.callDirect, p.stdin, p.stdout)
+	return stdio.Serve(ctx, rt.protocol, rt.callDirect, p.Stdin, p.Stdout)
 }
 
 func (s Server) binary() string { return "mcp-" + s.Name }

@@ -2,9 +2,11 @@ package common
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -16,6 +18,7 @@ import (
 	"github.com/mcpkit/mcpkit/pkg/common/internal/logging"
 	"github.com/mcpkit/mcpkit/pkg/common/internal/seal"
 	"github.com/mcpkit/mcpkit/pkg/common/internal/settings"
+	"github.com/mcpkit/mcpkit/pkg/fault"
 	"github.com/mcpkit/mcpkit/pkg/version"
 )
 
@@ -167,6 +170,16 @@ func (rt *Runtime) whyRemoved(spec Spec) string {
 		}
 	}
 	return ""
+}
+
+func (rt *Runtime) noSuchTool(_ context.Context, name string) error {
+	err := fault.NotFound.Errorf("there is no tool %.80q", name)
+	for _, tool := range rt.server.Tools {
+		if why := rt.whyRemoved(tool.Spec); tool.Name == name && why != "" {
+			return err.Hint("The operator started this server %s", why)
+		}
+	}
+	return err.Hint("%s", fault.DidYouMean(name, slices.Sorted(maps.Keys(*rt.offered.Load()))))
 }
 
 func (t Tool) protocolForm() (definition mcp.Tool, err error) {

@@ -67,7 +67,7 @@ type Size = settings.Size
 
 // Main runs the server as the process's command line says, and exits.
 func Main(server Server) {
-	p := process{args: os.Args[1:], getenv: os.Getenv, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	p := Process{Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 	os.Stdout = os.Stderr // a stray print must not reach the protocol stream
-	os.Exit(p.run(server))
+	os.Exit(p.Run(server))
 }

@@ -55,13 +55,13 @@ func (s *subscriptions) inspect(ctx context.Context, id, message any) error {
 	switch uri := request.Params.URI; request.Method {
 	case mcp.MethodSubscriptionsListen:
 		for _, uri := range request.Params.Notifications.ResourceSubscriptions {
-			if err := s.watch(ctx, uri, map[string]any{"uri": uri, "_meta": map[string]any{mcp.MetaKeySubscriptionID: id}}); err != nil {
+			if err := s.watch(server.WithSubscriptionID(ctx, id), uri); err != nil {
 				return err
 			}
 		}
 	case mcp.MethodResourcesSubscribe:
 		lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
-		if err := s.watch(lasting, uri, map[string]any{"uri": uri}); err != nil {
+		if err := s.watch(lasting, uri); err != nil {
 			cancel()
 			return err
 		}
@@ -73,11 +73,11 @@ func (s *subscriptions) inspect(ctx context.Context, id, message any) error {
 	return nil
 }
 
-func (s *subscriptions) watch(ctx context.Context, uri string, notification map[string]any) (err error) {
+func (s *subscriptions) watch(ctx context.Context, uri string) (err error) {
 	defer s.rt.recoverAs(func(cause error) { err = cause })
 	err = s.rt.server.Subscribe(s.rt.outsideTool(ctx), uri, func() {
 		if ctx.Err() == nil {
-			s.rt.notify(ctx, mcp.MethodNotificationResourceUpdated, notification)
+			s.rt.notify(ctx, mcp.MethodNotificationResourceUpdated, map[string]any{"uri": uri})
 		}
 	})
 	if err != nil {
