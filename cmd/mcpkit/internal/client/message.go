@@ -1,0 +1,60 @@
+package client
+
+import (
+	"bytes"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// A Message is any JSON-RPC message.
+type Message struct {
+	Version string         `json:"jsonrpc"`
+	ID      jsontext.Value `json:"id,omitzero"`
+	Method  string         `json:"method,omitzero"`
+	Params  jsontext.Value `json:"params,omitzero"`
+	Result  jsontext.Value `json:"result,omitzero"`
+	Error   *Error         `json:"error,omitzero"`
+}
+
+// ParseLine returns the message on a line of stdio, or those of a batch, or
+// none if the line is something else.
+func ParseLine(line []byte) []Message {
+	messages := make([]Message, 1)
+	var into any = &messages[0]
+	if jsontext.Value(line).Kind() == '[' {
+		into = &messages
+	}
+	if json.Unmarshal(line, into, Lenient) != nil {
+		return nil
+	}
+	for _, m := range messages {
+		if m.Version != "2.0" || m.Method == "" && m.Result == nil && m.Error == nil {
+			return nil
+		}
+	}
+	return messages
+}
+
+// number reads an id or token of ours, which some servers return as a string.
+func number(id jsontext.Value) int64 {
+	n, _ := strconv.ParseInt(string(bytes.Trim(id, `"`)), 10, 64) // 0 is no request's
+	return n
+}
+
+func trimSpace(value jsontext.Value) jsontext.Value { return bytes.TrimSpace(value) }
+
+// oneLine blanks the line breaks in value, which in JSON are never content.
+func oneLine(value []byte) jsontext.Value {
+	for _, lineBreak := range []byte("\r\n") {
+		for rest := value; ; {
+			i := bytes.IndexByte(rest, lineBreak)
+			if i < 0 {
+				break
+			}
+			rest[i], rest = ' ', rest[i+1:]
+		}
+	}
+	return value
+}

@@ -1,0 +1,159 @@
+package hostconfig
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tailscale/hujson"
+)
+
+// An Entry tells a host how to reach one server. Nothing in it is expanded.
+type Entry struct {
+	Name string
+	// Position is that of the name.
+	Position
+	// Type is such as stdio, http or sse, or "" if not given.
+	Type    string
+	Command string
+	Args    []string
+	Env     map[string]string
+	Cwd     string
+	// URL is also read from httpUrl and serverUrl, and Headers from http_headers.
+	URL     string
+	Headers map[string]string
+	// Disabled is set by "disabled": true or "enabled": false.
+	Disabled bool
+	// Raw is the whole entry as standard JSON, for further keys.
+	Raw jsontext.Value
+
+	// Unquoted lists the keys under which a number, true or false was read as text.
+	Unquoted []string
+	// Malformed is the first value of the wrong shape, or nil.
+	Malformed *Error
+}
+
+// Environ returns base with the entry's variables after it, where they win.
+func (e Entry) Environ(base []string) []string {
+	env := append([]string{}, base...)
+	for _, name := range slices.Sorted(maps.Keys(e.Env)) {
+		env = append(env, name+"="+e.Env[name])
+	}
+	return env
+}
+
+// Entries returns the servers under a path of keys. Of a repeated name it
+// returns the last, as hosts do.
+func (f *File) Entries(keys ...string) ([]Entry, error) {
+	servers := f.value(keys)
+	if servers == nil || servers.Value.Kind() == 'n' {
+		return nil, nil
+	}
+	if servers.Value.Kind() != '{' {
+		return nil, f.notAnObject(keys)
+	}
+	var entries []Entry
+	seen := map[string]bool{}
+	for _, member := range slices.Backward(members(servers)) {
+		if name := nameOf(member); !seen[name] {
+			seen[name] = true
+			entries = append(entries, f.entry(append(slices.Clip(keys), name), member))
+		}
+	}
+	slices.Reverse(entries)
+	slices.SortStableFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Line, b.Line) }) // TOML's copy is by name
+	return entries, nil
+}
+
+func (f *File) notAnObject(keys []string) *Error {
+	return f.errorAt(f.Find(keys...), fmt.Sprintf("%q is not an object", keys[len(keys)-1]), "Make it one, with each server under its name")
+}
+
+func (f *File) entry(keys []string, member hujson.ObjectMember) Entry {
+	e := &Entry{Name: nameOf(member), Position: f.position(member.Name.StartOffset), Raw: plain(member.Value)}
+	if f.IsTOML() {
+		e.Position = f.Find(keys...)
+	}
+	if member.Value.Value.Kind() != '{' {
+		e.Malformed = f.errorAt(e.Position, fmt.Sprintf("the server %q is not an object", e.Name), `Give it a name of its own, with "command" and "args" inside`)
+	}
+	for _, field := range members(&member.Value) {
+		r := fieldReader{file: f, entry: e, keys: append(slices.Clip(keys), nameOf(field))}
+		switch value := &field.Value; nameOf(field) {
+		case "type":
+			e.Type = r.text(value)
+		case "command":
+			e.Command = r.text(value)
+		case "args":
+			e.Args = r.list(value)
+		case "env":
+			e.Env = r.table(value)
+		case "cwd":
+			e.Cwd = r.text(value)
+		case "url", "httpUrl", "serverUrl":
+			e.URL = r.text(value)
+		case "headers", "http_headers":
+			e.Headers = r.table(value)
+		case "disabled":
+			e.Disabled = value.Value.Kind() == 't'
+		case "enabled":
+			e.Disabled = value.Value.Kind() == 'f'
+		}
+	}
+	return *e
+}
+
+// A fieldReader reads one value of an entry, and notes there what is amiss.
+// null counts as absent.
+type fieldReader struct {
+	file  *File
+	entry *Entry
+	keys  []string
+}
+
+func (r fieldReader) text(value *hujson.Value) string {
+	switch value.Value.Kind() {
+	case '{', '[':
+		r.malformed("holds a list or object where text should be", "Write the text alone, in double quotes")
+		return ""
+	case 'n':
+		return ""
+	case 't', 'f', '0':
+		if key := r.keys[len(r.keys)-1]; !slices.Contains(r.entry.Unquoted, key) {
+			r.entry.Unquoted = append(r.entry.Unquoted, key)
+		}
+	}
+	return value.Value.(hujson.Literal).String()
+}
+
+func (r fieldReader) list(value *hujson.Value) (texts []string) {
+	if array, ok := value.Value.(*hujson.Array); ok {
+		for i := range array.Elements {
+			texts = append(texts, r.text(&array.Elements[i]))
+		}
+	} else if value.Value.Kind() != 'n' {
+		r.malformed("is not a list", `Write it as ["first", "second"]`)
+	}
+	return texts
+}
+
+func (r fieldReader) table(value *hujson.Value) map[string]string {
+	if kind := value.Value.Kind(); kind != '{' && kind != 'n' {
+		r.malformed("is not an object", "Give each value under its name")
+	}
+	texts := map[string]string{}
+	for _, member := range members(value) {
+		if member.Value.Value.Kind() != 'n' {
+			texts[nameOf(member)] = r.text(&member.Value)
+		}
+	}
+	return texts
+}
+
+func (r fieldReader) malformed(problem, fix string) {
+	if r.entry.Malformed == nil {
+		r.entry.Malformed = r.file.errorAt(r.file.Find(r.keys...), fmt.Sprintf("%q of the server %q %s", r.keys[len(r.keys)-1], r.entry.Name, problem), fix)
+	}
+}

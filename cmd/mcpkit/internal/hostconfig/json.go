@@ -1,0 +1,184 @@
+package hostconfig
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tailscale/hujson"
+)
+
+// BackslashFix is the cure for a Windows path that was typed into a string as it is.
+const BackslashFix = `Write each backslash twice, as in "C:\\tools\\x.exe", or use forward slashes`
+
+func (f *File) parseJSON() (err error) {
+	text := append(f.text, '\n') //nolint:gocritic // hujson wants a last comment ended, and f.text keeps its length
+	if hujson.Extra(text).IsValid() {
+		f.root = hujson.Value{Value: &hujson.Object{}}
+		return nil
+	}
+	if at := tooDeep(text); at >= 0 {
+		return f.errorAt(f.position(at), fmt.Sprintf("values are nested over %d deep", maxDepth), "Check that this is the right file")
+	}
+	if f.root, err = hujson.Parse(text); err != nil {
+		var line, column int
+		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &line, &column) // its only form
+		at := f.offset(line, column)
+		problem, fix := explainJSON(errors.Unwrap(err), f.text[at:])
+		return f.errorAt(f.position(at), problem, fix)
+	}
+	if f.root.Value.Kind() != '{' {
+		return f.errorAt(f.position(f.root.StartOffset), "the file is not a JSON object", "Start it with { and end it with }")
+	}
+	return nil
+}
+
+// explainJSON names the likely mistake from the parser's complaint and the
+// text from there on.
+func explainJSON(cause error, rest []byte) (problem, fix string) {
+	complaint := cause.Error()
+	next, _ := utf8.DecodeRune(rest)
+	switch {
+	case errors.Is(cause, io.ErrUnexpectedEOF):
+		return "the file ends before all that was opened is closed", "Add the missing quote, ] or }"
+	case strings.HasSuffix(complaint, "after top-level value") && next == '{':
+		return "a second JSON object follows the first", "Move its servers into the first object, and delete the rest"
+	case strings.HasSuffix(complaint, "after top-level value"):
+		return "there is more after the end of the JSON", "Check that one pair of { } surrounds everything, with no } too many"
+	case strings.HasPrefix(complaint, `invalid literal: "`) && strings.ContainsAny(complaint, "\r\n"):
+		return "this string is not closed on its line", `Add the closing quote, and write a backslash before it as \\`
+	case strings.HasPrefix(complaint, `invalid literal: "`) && strings.Contains(complaint, `\`):
+		return "the single backslashes in this string were read as escapes", BackslashFix
+	case strings.HasPrefix(complaint, `invalid literal: "`):
+		return "this string holds a control character", `Write a tab as \t`
+	case strings.ContainsRune("“”„‘’'", next):
+		return "this is not a plain double quote", `Replace it with "`
+	case next == 0, next == utf8.RuneError, strings.Contains(complaint, "UTF-8"):
+		return "this is not UTF-8 text", "Save the file as UTF-8"
+	case next == '\u00A0', next == '\u200B', next == '\uFEFF':
+		return fmt.Sprintf("there is an invisible character (%U)", next), "Replace it with a plain space"
+	case next == '#':
+		return "JSON has no # comments", "Delete the comment"
+	case strings.Contains(complaint, "expecting ','"):
+		return "a comma or a closing bracket is missing before this", "Add it, and check the quotes just before"
+	case strings.HasSuffix(complaint, "after object name"):
+		return "a colon is missing before this", "Add it after the key"
+	case bytes.ContainsAny(rest[:min(len(rest), 1)], ",:]}"):
+		return fmt.Sprintf("there is a %q where a key or value should be", next), "Delete it, or add what is missing"
+	}
+	return "this is not a JSON key or value", "Put text in double quotes"
+}
+
+// tooDeep returns the offset at which nesting passes the limit, or -1. hujson
+// recurses without one.
+func tooDeep(text []byte) int {
+	for i, depth := 0, 0; i < len(text); i++ {
+		switch text[i] {
+		case '{', '[':
+			if depth++; depth > maxDepth {
+				return i
+			}
+		case '}', ']':
+			depth--
+		case '"':
+			for i++; i < len(text) && text[i] != '"'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
+			}
+		case '/':
+			i += max(commentLength(text[i:])-1, 0)
+		}
+	}
+	return -1
+}
+
+// commentLength returns the length of the comment that text starts with, short
+// of any line break that ends it, or 0.
+func commentLength(text []byte) int {
+	switch {
+	case bytes.HasPrefix(text, []byte("//")):
+		comment, _, _ := bytes.Cut(text, []byte("\n"))
+		return len(bytes.TrimSuffix(comment, []byte("\r")))
+	case bytes.HasPrefix(text, []byte("/*")):
+		inside, _, _ := bytes.Cut(text[len("/*"):], []byte("*/"))
+		return min(len(inside)+len("/**/"), len(text))
+	}
+	return 0
+}
+
+// Extensions returns where a JSON file has its first comment and its first
+// trailing comma, which strict parsers refuse. A zero Line means nowhere.
+func (f *File) Extensions() (comment, comma Position) {
+	if f.IsTOML() {
+		return comment, comma
+	}
+	var comments, commas []int
+	note := func(extra hujson.Extra, end int) {
+		if i := bytes.IndexByte(extra, '/'); i >= 0 {
+			comments = append(comments, end-len(extra)+i)
+		}
+	}
+	if f.root.EndOffset == 0 {
+		note(f.text, len(f.text))
+	}
+	for v := range f.root.All() {
+		note(v.BeforeExtra, v.StartOffset)
+		note(v.AfterExtra, v.EndOffset+len(v.AfterExtra))
+		var last hujson.Value
+		switch inner := v.Value.(type) {
+		case *hujson.Object:
+			if note(inner.AfterExtra, v.EndOffset-1); len(inner.Members) > 0 {
+				last = inner.Members[len(inner.Members)-1].Value
+			}
+		case *hujson.Array:
+			if note(inner.AfterExtra, v.EndOffset-1); len(inner.Elements) > 0 {
+				last = inner.Elements[len(inner.Elements)-1]
+			}
+		}
+		if last.AfterExtra != nil {
+			commas = append(commas, last.EndOffset+len(last.AfterExtra))
+		}
+	}
+	if len(comments) > 0 {
+		comment = f.position(slices.Min(comments))
+	}
+	if len(commas) > 0 {
+		comma = f.position(slices.Min(commas))
+	}
+	return comment, comma
+}
+
+// members returns those of an object, or none for any other value.
+func members(value *hujson.Value) []hujson.ObjectMember {
+	if value != nil {
+		if object, ok := value.Value.(*hujson.Object); ok {
+			return object.Members
+		}
+	}
+	return nil
+}
+
+// lastMember returns the one that counts where a name is repeated, or nil.
+func lastMember(object *hujson.Value, name string) *hujson.ObjectMember {
+	all := members(object)
+	for i := range slices.Backward(all) {
+		if nameOf(all[i]) == name {
+			return &all[i]
+		}
+	}
+	return nil
+}
+
+func nameOf(member hujson.ObjectMember) string { return member.Name.Value.(hujson.Literal).String() }
+
+// plain returns a value as standard JSON on one line.
+func plain(value hujson.Value) []byte {
+	value = value.Clone()
+	value.Minimize()
+	return value.Pack()
+}

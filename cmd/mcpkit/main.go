@@ -1,0 +1,83 @@
+// Command mcpkit finds MCP servers, wires them into hosts and debugs the link.
+//
+// Each subcommand has a file here, and its mechanism a package under internal.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpkit/mcpkit/pkg/version"
+)
+
+// An exitStatus ends a command that has already said why.
+type exitStatus int
+
+const (
+	// exitFailed is the status of a command that ran and failed.
+	exitFailed exitStatus = 1
+	// exitUsage is the status of a command line that is wrong.
+	exitUsage exitStatus = 2
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// A usageError is a mistake in the command line that a command found itself.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "mcpkit",
+		Short:         "Find MCP servers, wire them into hosts, and debug the link",
+		Version:       version.String(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("mcpkit {{.Version}}\n")
+	root.AddCommand(
+		newCallCommand(),
+	)
+	return root
+}
+
+func main() { os.Exit(int(run(newRootCommand()))) }
+
+func run(root *cobra.Command) exitStatus {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	accepted := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		accepted = err == nil
+		return err
+	}
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return status
+	}
+	fmt.Fprintln(root.ErrOrStderr(), "mcpkit:", printable(err.Error()))
+	if _, misused := errors.AsType[usageError](err); misused || !accepted {
+		fmt.Fprintf(root.ErrOrStderr(), "See %s --help.\n", cmd.CommandPath())
+		return exitUsage
+	}
+	return exitFailed
+}
+
+// splitAtDash returns the arguments before -- and those after it.
+func splitAtDash(cmd *cobra.Command, args []string) (before, after []string) {
+	if at := cmd.ArgsLenAtDash(); at >= 0 {
+		return args[:at], args[at:]
+	}
+	return args, nil
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/term"
+
+	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/client"
+)
+
+func writeJSON(w io.Writer, value any) error {
+	encoded, err := json.Marshal(value, jsontext.WithIndent("  "), json.Deterministic(true), client.Lenient)
+	if err == nil {
+		_, err = fmt.Fprintf(w, "%s\n", encoded)
+	}
+	return err
+}
+
+// writeTable aligns rows under a header of tab-separated titles. Without rows
+// it writes nothing.
+func writeTable(w io.Writer, header string, rows [][]string) {
+	if len(rows) == 0 {
+		return
+	}
+	var aligned strings.Builder
+	table := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, header)
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = printable(strings.Join(strings.Fields(cell), " "))
+		}
+		fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	_ = table.Flush() // into memory
+	for line := range strings.Lines(aligned.String()) {
+		fmt.Fprintln(w, strings.TrimRight(line, " \n"))
+	}
+}
+
+// firstSentence shortens a description for a table.
+func firstSentence(text string) string {
+	text, _, _ = strings.Cut(strings.TrimSpace(text), "\n")
+	if sentence, _, more := strings.Cut(text, ". "); more {
+		return sentence + "."
+	}
+	return text
+}
+
+// printable spells out the control characters in others' text, which a
+// terminal would obey. Tabs and line breaks stay.
+func printable(text string) string {
+	var shown strings.Builder
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			fmt.Fprintf(&shown, `\x%02x`, r)
+		} else {
+			shown.WriteRune(r)
+		}
+	}
+	return shown.String()
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
