@@ -76,10 +76,10 @@ func TestConfirmationCannotBeForgedMovedOrReused(t *testing.T) {
 	question := write(`{"name":"a","count":1}`)
 	servertest.Contains(t, question, `"resultType":"input_required"`)
 	state := regexp.MustCompile(`"requestState":"[^"]+"`).FindString(question)
-	servertest.Contains(t, write(`{"name":"b","count":1}`, state), "denied")
-	servertest.Contains(t, write(`{"name":"a","count":1}`, strings.Replace(state, `:"`, `:"AAAA`, 1)), "denied")
+	servertest.Contains(t, write(`{"name":"b","count":1}`, state), "-32602")
+	servertest.Contains(t, write(`{"name":"a","count":1}`, strings.Replace(state, `:"`, `:"AAAA`, 1)), "-32602")
 	servertest.Contains(t, write(`{"count": 1, "name": "\u0061"}`, state), "note 1")
-	servertest.Contains(t, write(`{"name":"a","count":1}`, state), "denied")
+	servertest.Contains(t, write(`{"name":"a","count":1}`, state), "-32602")
 
 	server.Initialize(servertest.Handshake, `{"elicitation":{}}`)
 	servertest.Contains(t, server.Ask(servertest.CallLine(1, "write_note", `{"name":"a"}`, accepted)), `"method":"elicitation/create"`)

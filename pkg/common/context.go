@@ -17,10 +17,7 @@ const (
 	maxAuditTarget   = 512
 )
 
-type (
-	callKey   struct{}
-	callerKey struct{}
-)
+type callKey struct{}
 
 // callFrom returns the call of a handler's context.
 func callFrom(ctx context.Context) *call {
@@ -50,18 +47,6 @@ func Audit(ctx context.Context, target string) {
 		target = strings.ToValidUTF8(target[:maxAuditTarget], "") + "..."
 	}
 	c.target = target
-}
-
-// LocalCaller is the [Caller] of a server on stdio.
-const LocalCaller = "local"
-
-// Caller names who is calling. State that outlives a call, such as a job or an
-// undo entry, must be visible only to the caller that made it.
-func Caller(ctx context.Context) string {
-	if name, ok := ctx.Value(callerKey{}).(string); ok {
-		return name
-	}
-	return LocalCaller
 }
 
 // Progress tells a client that asked for it how much is done, out of total if

@@ -88,6 +88,7 @@ func writeHelp(w io.Writer, server catalog.Server) error {
 	if own.Len() > 0 {
 		own.WriteString("\n")
 	}
+	last := server.Settings[len(server.Settings)-1]
 	_, err := fmt.Fprintf(w, `%s
 
 Usage: %s [flags]%s
@@ -98,8 +99,8 @@ Usage: %s [flags]%s
   --version
       Print the version
 
-Each setting is also a variable, such as %s.
-`, server.Description, server.Binary, operands, &own, &shared, server.Settings[len(server.Settings)-1].Env)
+Each setting is also a variable, such as %s for --%s.
+`, server.Description, server.Binary, operands, &own, &shared, last.Env, last.Name)
 	return err
 }
 

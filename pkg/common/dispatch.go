@@ -52,13 +52,13 @@ func (rt *Runtime) callDirect(ctx context.Context, encoded jsontext.Value, reply
 	if err != nil || c.modern && (!mcp.IsValidProtocolVersion(c.meta.Revision) || c.meta.Capabilities.Kind() != '{') {
 		return false
 	}
-	if tool == nil {
+	if tool == nil || tool.Unlisted {
 		reply(failed(ProtocolError{Code: mcp.INVALID_PARAMS, Message: fault.Text(rt.noSuchTool(ctx, params.Name))}))
 		return true
 	}
 	c.run(ctx, func(o *outcome) {
 		if c.modern {
-			o.modernFields = rt.modernFields
+			o.serverInfo = rt.serverInfo
 		}
 		reply(o)
 	})
@@ -76,14 +76,25 @@ func (rt *Runtime) protocolHandler(tool *servedTool) server.ToolHandlerFunc {
 		if request.Params.InputResponses != nil {
 			params.InputResponses, _ = stdjson.Marshal(request.Params.InputResponses)
 		}
-		c, err := rt.newCall(tool, params)
+		o, err := rt.await(ctx, tool, params)
 		if err != nil {
 			return nil, err
 		}
-		outcomes := make(chan *outcome, 1)
-		go c.run(ctx, func(o *outcome) { outcomes <- o })
-		return (<-outcomes).protocolForm()
+		return o.protocolForm()
 	}
+}
+
+// await runs a call and returns its outcome, even if the handler never returns.
+func (rt *Runtime) await(ctx context.Context, tool *servedTool, params callParams) (*outcome, error) {
+	c, err := rt.newCall(tool, params)
+	if err != nil {
+		return nil, err
+	}
+	rt.awaited.Add(1)
+	defer rt.awaited.Add(-1)
+	outcomes := make(chan *outcome, 1)
+	go c.run(ctx, func(o *outcome) { outcomes <- o })
+	return <-outcomes, nil
 }
 
 // notify sends a notification to the client that made the request in ctx.

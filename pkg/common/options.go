@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpkit/mcpkit/pkg/common/internal/httpserve"
 	"github.com/mcpkit/mcpkit/pkg/common/internal/logging"
 	"github.com/mcpkit/mcpkit/pkg/common/internal/settings"
 	"github.com/mcpkit/mcpkit/pkg/fault"
@@ -19,12 +20,19 @@ const (
 
 // options are the settings that every server has.
 type options struct {
-	logging.Options
+	logOptions
 	Timeouts []string `flag:"timeout" value:"[TOOL=]DURATION" help:"Time limit of every tool, or of one"`
 	Budget   Size     `flag:"max-result-bytes" default:"32KiB" help:"Largest text result; tools page what is longer"`
 	Disabled []string `flag:"disable-tool" value:"TOOL" help:"Remove a tool"`
 	Confirm  []string `flag:"confirm" value:"TOOL" implied:"true" help:"Have the user approve each call that writes, or each call of one tool"`
+	httpOptions
 }
+
+// These names let both structs be embedded.
+type (
+	logOptions  = logging.Options
+	httpOptions = httpserve.Options
+)
 
 // toolPolicy is what the operator has said about individual tools.
 type toolPolicy struct {
@@ -60,11 +68,11 @@ func (o options) policy() (toolPolicy, error) {
 			policy.confirmed = append(policy.confirmed, tool)
 		}
 	}
-	return policy, nil
+	return policy, o.Check()
 }
 
 // checkNames refuses a misspelt tool, which would leave the real one unguarded.
-func (p toolPolicy) checkNames(known []string) error {
+func (p toolPolicy) checkNames(known []string, mayOffer func(string) bool) error {
 	named := map[string][]string{"--disable-tool": p.disabled, "--confirm": p.confirmed}
 	for tool := range p.timeouts {
 		if tool != "" {
@@ -73,7 +81,7 @@ func (p toolPolicy) checkNames(known []string) error {
 	}
 	for flag, tools := range named {
 		for _, tool := range tools {
-			if !slices.Contains(known, tool) {
+			if !slices.Contains(known, tool) && (mayOffer == nil || !mayOffer(tool)) {
 				return fmt.Errorf("%s: there is no tool %q. %sThe tools are %s", flag, tool, fault.DidYouMean(tool, known), strings.Join(known, ", "))
 			}
 		}

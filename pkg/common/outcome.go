@@ -1,6 +1,7 @@
 package common
 
 import (
+	stdjson "encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -26,8 +27,11 @@ type outcome struct {
 	refusal *ProtocolError
 	// question is set when the client must answer and then call again.
 	question *mcp.CallToolResult
-	// modernFields are the members that revision 2026-07-28 adds to a result.
-	modernFields []byte
+	// verbatim marks another server's result, and meta is its _meta.
+	verbatim bool
+	meta     map[string]jsontext.Value
+	// serverInfo is set for revision 2026-07-28, whose results name the server.
+	serverInfo jsontext.Value
 }
 
 func failed(err error) *outcome {
@@ -67,7 +71,7 @@ func (o *outcome) fit(budget int) *outcome {
 	return o
 }
 
-func (o *outcome) hasText() bool { return o.text != "" || len(o.blocks) == 0 }
+func (o *outcome) hasText() bool { return o.text != "" || len(o.blocks) == 0 && !o.verbatim }
 
 // AppendMember appends the outcome as the result or error member of a reply.
 func (o *outcome) AppendMember(dst []byte) []byte {
@@ -97,7 +101,24 @@ func (o *outcome) AppendMember(dst []byte) []byte {
 	if o.failure != "" {
 		dst = append(dst, `,"isError":true`...)
 	}
-	return append(append(dst, o.modernFields...), '}')
+	if o.serverInfo != nil {
+		dst = append(dst, `,"resultType":"complete"`...)
+	}
+	return append(o.appendMeta(dst), '}')
+}
+
+func (o *outcome) appendMeta(dst []byte) []byte {
+	if o.serverInfo == nil && len(o.meta) == 0 {
+		return dst
+	}
+	dst = append(dst, `,"_meta":{`...)
+	for key, value := range o.meta {
+		dst = append(append(append(jsonquote.Append(dst, key), ':'), value...), ',')
+	}
+	if o.serverInfo == nil {
+		return append(dst[:len(dst)-1], '}')
+	}
+	return append(append(append(dst, `"`+mcp.MetaKeyServerInfo+`":`...), o.serverInfo...), '}')
 }
 
 // protocolForm returns the outcome for mcp-go to encode.
@@ -114,6 +135,9 @@ func (o *outcome) protocolForm() (*mcp.CallToolResult, error) {
 	}
 	for _, block := range o.blocks {
 		result.Content = append(result.Content, encodedContent{block: block})
+	}
+	for key, value := range o.meta {
+		result.EnsureResultMeta().SetMetaField(key, stdjson.RawMessage(value))
 	}
 	return result, nil
 }

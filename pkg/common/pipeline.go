@@ -44,6 +44,9 @@ func (c *call) run(ctx context.Context, reply func(*outcome)) {
 		}
 		o := c.conclude(result, err)
 		c.rt.record(ctx, slog.String("tool", c.tool.Name), c.target, o.status(ctx), started)
+		if observe := c.rt.server.Observe; observe != nil {
+			observe(c.tool.Name, o.status(ctx), time.Since(started))
+		}
 		reply(o)
 	}
 	defer c.rt.recoverAs(func(err error) { finish(Result{}, err) })
@@ -100,6 +103,8 @@ func (c *call) conclude(result Result, err error) *outcome {
 		return &outcome{question: c.question()}
 	case err != nil:
 		o = failed(err)
+	case result.outcome != nil:
+		return result.outcome
 	default:
 		o = succeeded(result)
 	}

@@ -1,6 +1,7 @@
 package common
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/mcpkit/mcpkit/pkg/common/internal/httpserve"
 	"github.com/mcpkit/mcpkit/pkg/common/internal/logging"
 	"github.com/mcpkit/mcpkit/pkg/common/internal/parent"
 	"github.com/mcpkit/mcpkit/pkg/common/internal/settings"
@@ -79,7 +81,7 @@ func (p Process) serve(server Server, set *settings.Set, shared options) error {
 	// Ignoring it instead would pass that on to child processes.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	logs, err := logging.Open(shared.Options, p.Stderr)
+	logs, err := logging.Open(shared.logOptions, p.Stderr)
 	if err != nil {
 		return err
 	}
@@ -91,17 +93,26 @@ func (p Process) serve(server Server, set *settings.Set, shared options) error {
 		return err
 	}
 	rt.Stdout = p.Stdout
+	// What Start begins must outlive the signal, for the calls that are still open.
+	life, endLife := context.WithCancel(context.Background())
+	defer endLife()
 	if server.Start != nil {
-		if err := server.Start(ctx, rt); err != nil {
+		if err := server.Start(life, rt); err != nil {
 			return err
 		}
 	}
 	if server.Stop != nil {
 		defer server.Stop()
 	}
-	defer stop()
+	defer endLife()
 	if err := rt.begin(); err != nil {
 		return err
+	}
+	if rt.remote {
+		return httpserve.Serve(ctx, httpserve.Config{
+			Options: shared.httpOptions, Protocol: rt.protocol, Routes: server.Routes, Log: rt.Log,
+			Calling: func() bool { return rt.awaited.Load() > 0 },
+		})
 	}
 	if stdin, ok := p.Stdin.(*os.File); ok && term.IsTerminal(int(stdin.Fd())) {
 		writeWiringHint(p.Stderr, server)
@@ -110,4 +121,4 @@ func (p Process) serve(server Server, set *settings.Set, shared options) error {
 	return stdio.Serve(ctx, rt.protocol, rt.callDirect, p.Stdin, p.Stdout)
 }
 
-func (s Server) binary() string { return "mcp-" + s.Name }
+func (s Server) binary() string { return cmp.Or(s.Command, "mcp-"+s.Name) }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
@@ -21,6 +22,9 @@ type Prompt struct {
 	Params []Param
 	// Render returns the text of the user's message.
 	Render func(ctx context.Context, args Args) (string, error)
+	// Proxy stands in for Render. It gets the arguments as they arrived, and
+	// returns another server's whole result.
+	Proxy func(ctx context.Context, args map[string]string) (jsontext.Value, error)
 }
 
 // SetPrompts replaces the prompts that stand beside the declared ones. After
@@ -48,24 +52,31 @@ func (rt *Runtime) SetPrompts(prompts ...Prompt) error {
 }
 
 func (rt *Runtime) promptHandler(p Prompt, checker *schema.Checker) server.PromptHandlerFunc {
-	return func(ctx context.Context, request mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
-		var text string
-		err := rt.guard(ctx, slog.String("prompt", p.Name), "", func(ctx context.Context) error {
-			given, err := json.Marshal(request.Params.Arguments)
-			if err != nil {
-				return err
-			}
-			normalized, err := checker.Normalize(given)
-			if err != nil {
-				return err
-			}
-			var args Args
-			if err := json.Unmarshal(normalized, &args); err != nil {
-				return err
-			}
-			text, err = p.Render(ctx, args)
+	return func(ctx context.Context, request mcp.GetPromptRequest) (result *mcp.GetPromptResult, err error) {
+		err = rt.guard(ctx, slog.String("prompt", p.Name), "", func(ctx context.Context) (err error) {
+			result, err = p.get(ctx, checker, request.Params.Arguments)
 			return err
 		})
-		return mcp.NewGetPromptResult(p.Description, []mcp.PromptMessage{mcp.NewPromptMessage(mcp.RoleUser, mcp.NewTextContent(text))}), err
+		return result, err
 	}
+}
+
+func (p Prompt) get(ctx context.Context, checker *schema.Checker, given map[string]string) (*mcp.GetPromptResult, error) {
+	if p.Proxy != nil {
+		encoded, err := p.Proxy(ctx, given)
+		return parseProxied(encoded, err, mcp.ParseGetPromptResult)
+	}
+	encoded, err := json.Marshal(given)
+	if err != nil {
+		return nil, err
+	}
+	if encoded, err = checker.Normalize(encoded); err != nil {
+		return nil, err
+	}
+	var args Args
+	if err := json.Unmarshal(encoded, &args); err != nil {
+		return nil, err
+	}
+	text, err := p.Render(ctx, args)
+	return mcp.NewGetPromptResult(p.Description, []mcp.PromptMessage{mcp.NewPromptMessage(mcp.RoleUser, mcp.NewTextContent(text))}), err
 }

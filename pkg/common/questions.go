@@ -41,10 +41,15 @@ func (c *call) ask(ctx context.Context, key string, request mcp.InputRequest, wa
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(answer, v, stdio.Lenient); err != nil {
-		return fault.InvalidArgument.Errorf("the client's answer to %s is malformed", request.Method)
+	if answer.Kind() != '{' || json.Unmarshal(answer, v, stdio.Lenient) != nil {
+		return malformedAnswer("the answer to " + string(request.Method) + " is malformed.")
 	}
 	return nil
+}
+
+// malformedAnswer is the client's fault, which the model cannot mend.
+func malformedAnswer(problem string) error {
+	return ProtocolError{Code: mcp.INVALID_PARAMS, Message: string(fault.InvalidArgument) + ": " + problem}
 }
 
 func (c *call) askNow(ctx context.Context, request mcp.InputRequest, wait time.Duration) (jsontext.Value, error) {
@@ -95,7 +100,7 @@ func (c *call) openState() (map[string]jsontext.Value, error) {
 	}
 	payload, ok := c.rt.sealer.Open(c.binding(), c.params.RequestState)
 	if !ok || json.Unmarshal(payload, &state, stdio.Lenient) != nil {
-		return nil, fault.InvalidArgument.Errorf("the requestState is expired, used or not this call's").Hint("Call again without it")
+		return nil, malformedAnswer("the requestState is expired, used or not this call's. Call again without it.")
 	}
 	var given map[string]jsontext.Value
 	_ = json.Unmarshal(c.params.InputResponses, &given, stdio.Lenient) // what is missing is asked again

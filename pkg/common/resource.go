@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 	"github.com/yosida95/uritemplate/v3"
@@ -26,6 +27,10 @@ type Resource struct {
 	MIMEType    string
 	// Read gets the URI that was asked for, and must bound what it returns.
 	Read func(ctx context.Context, uri string) (Contents, error)
+	// Proxy stands in for Read, and returns another server's whole result.
+	Proxy func(ctx context.Context, uri string) (jsontext.Value, error)
+
+	template *uritemplate.Template
 }
 
 // Contents are a resource's text, or its bytes if Blob is not nil.
@@ -49,7 +54,8 @@ func (rt *Runtime) SetResources(resources ...Resource) error {
 	var fixed []server.ServerResource
 	var templates []server.ServerResourceTemplate
 	seen := map[string]bool{}
-	for _, r := range slices.Concat(rt.server.Resources, resources) {
+	all := slices.Concat(rt.server.Resources, resources)
+	for i, r := range all {
 		if seen[r.URI] {
 			return fmt.Errorf("there is already a resource %s", r.URI)
 		}
@@ -63,24 +69,54 @@ func (rt *Runtime) SetResources(resources ...Resource) error {
 		if err != nil {
 			return fmt.Errorf("resource %s: %w", r.URI, err)
 		}
+		all[i].template = template
 		definition := mcp.ResourceTemplate{URITemplate: &mcp.URITemplate{Template: template}, Name: r.Name, Description: r.Description, MIMEType: r.MIMEType}
 		templates = append(templates, server.ServerResourceTemplate{Template: definition, Handler: rt.resourceHandler(r)})
 	}
+	rt.resources.Store(&all)
 	rt.protocol.SetResources(fixed...)
 	rt.protocol.SetResourceTemplates(templates...)
 	return nil
 }
 
 func (rt *Runtime) resourceHandler(r Resource) func(context.Context, mcp.ReadResourceRequest) ([]mcp.ResourceContents, error) {
-	return func(ctx context.Context, request mcp.ReadResourceRequest) ([]mcp.ResourceContents, error) {
-		var contents Contents
-		err := rt.guard(ctx, slog.String("resource", r.Name), request.Params.URI, func(ctx context.Context) (err error) {
-			contents, err = r.Read(ctx, request.Params.URI)
+	return func(ctx context.Context, request mcp.ReadResourceRequest) (contents []mcp.ResourceContents, err error) {
+		uri := request.Params.URI
+		err = rt.guard(ctx, slog.String("resource", r.Name), uri, func(ctx context.Context) (err error) {
+			if !MayUse(ctx, r.Name) {
+				return noSuchResource(uri)
+			}
+			contents, err = r.read(ctx, uri)
 			return err
 		})
-		contents.MIMEType = cmp.Or(contents.MIMEType, r.MIMEType)
-		return []mcp.ResourceContents{contents.protocolForm(request.Params.URI)}, err
+		return contents, err
 	}
+}
+
+func (r Resource) read(ctx context.Context, uri string) ([]mcp.ResourceContents, error) {
+	if r.Proxy == nil {
+		contents, err := r.Read(ctx, uri)
+		contents.MIMEType = cmp.Or(contents.MIMEType, r.MIMEType)
+		return []mcp.ResourceContents{contents.protocolForm(uri)}, err
+	}
+	encoded, err := r.Proxy(ctx, uri)
+	result, err := parseProxied(encoded, err, mcp.ParseReadResourceResult)
+	if err != nil {
+		return nil, err
+	}
+	return result.Contents, nil
+}
+
+// mayRead reports whether uri is a resource that the caller may use.
+func (rt *Runtime) mayRead(ctx context.Context, uri string) bool {
+	all := rt.resources.Load()
+	return all != nil && slices.ContainsFunc(*all, func(r Resource) bool {
+		return (r.URI == uri || r.template != nil && r.template.Regexp().MatchString(uri)) && MayUse(ctx, r.Name)
+	})
+}
+
+func noSuchResource(uri string) error {
+	return fault.NotFound.Errorf("there is no resource %.200q", uri)
 }
 
 // guard gives work that is not a tool call the pipeline's recovery, deadline

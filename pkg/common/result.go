@@ -21,6 +21,9 @@ type Result struct {
 	// Record is a small struct of the type in [Spec.Output]. If Text is empty,
 	// the record's JSON stands in for it.
 	Record any
+
+	// outcome, if set, is a finished result from elsewhere.
+	outcome *outcome
 }
 
 // Text returns a result that is only text.

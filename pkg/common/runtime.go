@@ -2,11 +2,9 @@ package common
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io"
 	"log/slog"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -18,7 +16,6 @@ import (
 	"github.com/mcpkit/mcpkit/pkg/common/internal/logging"
 	"github.com/mcpkit/mcpkit/pkg/common/internal/seal"
 	"github.com/mcpkit/mcpkit/pkg/common/internal/settings"
-	"github.com/mcpkit/mcpkit/pkg/fault"
 	"github.com/mcpkit/mcpkit/pkg/version"
 )
 
@@ -29,18 +26,23 @@ type Runtime struct {
 	// Stdout may be written only by a Start that then returns [Exit].
 	Stdout io.Writer
 
-	server       Server
-	settings     *settings.Set
-	policy       toolPolicy
-	budget       int
-	remote       bool
-	audit        *slog.Logger
-	sealer       *seal.Sealer
-	protocol     *server.MCPServer
-	modernFields []byte
+	server     Server
+	settings   *settings.Set
+	policy     toolPolicy
+	budget     int
+	remote     bool
+	audit      *slog.Logger
+	sealer     *seal.Sealer
+	protocol   *server.MCPServer
+	serverInfo []byte
 
 	// offered holds the tools that can be called now.
 	offered atomic.Pointer[map[string]*servedTool]
+
+	// resources are the current ones, for finding who may subscribe.
+	resources atomic.Pointer[[]Resource]
+	// awaited counts the calls from mcp-go that are running.
+	awaited atomic.Int64
 
 	mu         sync.Mutex
 	addedTools []Tool
@@ -61,11 +63,12 @@ func newRuntime(s Server, set *settings.Set, shared options, logs *logging.Logs)
 	}
 	rt := &Runtime{
 		Log: logs.Log, audit: logs.Audit, server: s, settings: set, policy: policy,
-		budget: int(shared.Budget), sealer: seal.New(answerTime),
-		modernFields: fmt.Appendf(nil, `,"resultType":"complete","_meta":{%q:{"name":%q,"version":%q}}`,
-			mcp.MetaKeyServerInfo, s.binary(), version.String()),
+		budget: int(shared.Budget), remote: shared.HTTP != "", sealer: seal.New(answerTime),
+		serverInfo: fmt.Appendf(nil, `{"name":%q,"version":%q}`, s.binary(), version.String()),
 	}
-	capabilities := []server.ServerOption{server.WithToolCapabilities(s.Live), server.WithInstructions(s.Instructions)}
+	hooks := &server.Hooks{}
+	capabilities := append(rt.hideForbidden(hooks),
+		server.WithHooks(hooks), server.WithToolCapabilities(s.Live), server.WithInstructions(s.Instructions))
 	if s.Live || len(s.Resources) > 0 {
 		capabilities = append(capabilities, server.WithResourceCapabilities(s.Subscribe != nil, s.Live))
 	}
@@ -73,7 +76,7 @@ func newRuntime(s Server, set *settings.Set, shared options, logs *logging.Logs)
 		capabilities = append(capabilities, server.WithPromptCapabilities(s.Live))
 	}
 	if s.Subscribe != nil {
-		capabilities = append(capabilities, server.WithHooks(newSubscriptions(rt).hooks()))
+		newSubscriptions(rt).attach(hooks)
 	}
 	rt.protocol = server.NewMCPServer(s.binary(), version.String(), capabilities...)
 	if len(s.Resources) > 0 {
@@ -81,6 +84,9 @@ func newRuntime(s Server, set *settings.Set, shared options, logs *logging.Logs)
 	}
 	if err == nil && len(s.Prompts) > 0 {
 		err = rt.SetPrompts()
+	}
+	for _, option := range s.Protocol {
+		option(rt.protocol)
 	}
 	return rt, err
 }
@@ -101,8 +107,9 @@ func (rt *Runtime) Remote() bool { return rt.remote }
 // it needs [Server.Live]. On an error the earlier set stays.
 func (rt *Runtime) SetTools(tools ...Tool) error {
 	names := toolNames(slices.Concat(rt.server.Tools, tools))
+	slices.Sort(names)
 	for i, name := range names {
-		if slices.Contains(names[:i], name) {
+		if i > 0 && name == names[i-1] {
 			return fmt.Errorf("there is already a tool named %s", name)
 		}
 	}
@@ -120,7 +127,7 @@ func (rt *Runtime) begin() error {
 	rt.mu.Lock()
 	defer rt.mu.Unlock()
 	rt.begun = true
-	if err := rt.policy.checkNames(toolNames(slices.Concat(rt.server.Tools, rt.addedTools))); err != nil {
+	if err := rt.policy.checkNames(toolNames(slices.Concat(rt.server.Tools, rt.addedTools)), rt.server.MayOffer); err != nil {
 		return err
 	}
 	return rt.publishTools()
@@ -136,18 +143,25 @@ func (rt *Runtime) publishTools() error {
 		if rt.whyRemoved(tool.Spec) != "" {
 			continue
 		}
-		tool.Timeout = cmp.Or(rt.policy.timeouts[tool.Name], rt.policy.timeouts[""], tool.Timeout)
+		if !tool.Forwards {
+			tool.Timeout = cmp.Or(rt.policy.timeouts[tool.Name], rt.policy.timeouts[""], tool.Timeout)
+		}
 		served := &servedTool{
 			Tool:    tool,
-			confirm: rt.policy.confirmWrites && tool.Effect.writes() || slices.Contains(rt.policy.confirmed, tool.Name),
+			confirm: rt.policy.confirmWrites && tool.Effect.writes() && !tool.Forwards || slices.Contains(rt.policy.confirmed, tool.Name),
 			slots:   make(chan struct{}, tool.Parallel),
 		}
-		definition, err := tool.protocolForm()
-		if err != nil {
-			return fmt.Errorf("tool %s: %w", tool.Name, err)
+		if served.definition == nil {
+			definition, err := tool.protocolForm()
+			if err != nil {
+				return fmt.Errorf("tool %s: %w", tool.Name, err)
+			}
+			served.definition = &definition
 		}
 		offered[tool.Name] = served
-		listed = append(listed, server.ServerTool{Tool: definition, Handler: rt.protocolHandler(served)})
+		if !tool.Unlisted {
+			listed = append(listed, server.ServerTool{Tool: *served.definition, Handler: rt.protocolHandler(served)})
+		}
 	}
 	rt.offered.Store(&offered)
 	rt.protocol.SetTools(listed...)
@@ -170,16 +184,6 @@ func (rt *Runtime) whyRemoved(spec Spec) string {
 		}
 	}
 	return ""
-}
-
-func (rt *Runtime) noSuchTool(_ context.Context, name string) error {
-	err := fault.NotFound.Errorf("there is no tool %.80q", name)
-	for _, tool := range rt.server.Tools {
-		if why := rt.whyRemoved(tool.Spec); tool.Name == name && why != "" {
-			return err.Hint("The operator started this server %s", why)
-		}
-	}
-	return err.Hint("%s", fault.DidYouMean(name, slices.Sorted(maps.Keys(*rt.offered.Load()))))
 }
 
 func (t Tool) protocolForm() (definition mcp.Tool, err error) {

@@ -9,7 +9,11 @@ package common
 
 import (
 	"context"
+	"net/http"
 	"os"
+	"time"
+
+	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/mcpkit/mcpkit/pkg/catalog"
 	"github.com/mcpkit/mcpkit/pkg/common/internal/settings"
@@ -18,7 +22,9 @@ import (
 // A Server declares one binary. --describe prints it without calling Start.
 type Server struct {
 	// Name is the binary's name without "mcp-".
-	Name        string
+	Name string
+	// Command is what starts the server, if that is not mcp-<Name>.
+	Command     string
 	Description string
 	// Instructions tell the model what no single tool's description does.
 	Instructions string
@@ -57,6 +63,18 @@ type Server struct {
 	Start func(ctx context.Context, rt *Runtime) error
 	// Stop runs after the last call if Start succeeded, and ends any children.
 	Stop func()
+
+	// Few servers need the rest.
+
+	// MayOffer, if set, vouches for a tool that a flag names and that does not
+	// exist yet when Start returns.
+	MayOffer func(tool string) bool
+	// Observe, if set, hears of each tool call with the outcome that is audited.
+	Observe func(tool, outcome string, took time.Duration)
+	// Routes are further HTTP handlers, each served at /<key> behind a token.
+	Routes map[string]http.Handler
+	// Protocol holds mcp-go options for what this package does not cover.
+	Protocol []server.ServerOption
 }
 
 // Needs lists the network hosts and programs that a server uses.

@@ -14,6 +14,11 @@ import (
 	"github.com/mcpkit/mcpkit/pkg/fault"
 )
 
+// maxSubscriptions is for one session, or one subscriptions/listen request.
+const maxSubscriptions = 1024
+
+var errTooManySubscriptions = errors.New(fault.Text(fault.TooLarge.Errorf("over the limit of %d subscriptions", maxSubscriptions)))
+
 // subscriptions ties both eras' ways to subscribe to [Server.Subscribe].
 type subscriptions struct {
 	rt *Runtime
@@ -26,8 +31,7 @@ func newSubscriptions(rt *Runtime) *subscriptions {
 	return &subscriptions{rt: rt, bySession: map[string]map[string]context.CancelFunc{}}
 }
 
-func (s *subscriptions) hooks() *server.Hooks {
-	hooks := &server.Hooks{}
+func (s *subscriptions) attach(hooks *server.Hooks) {
 	hooks.AddOnRequestInitialization(s.inspect) // the only hook that can refuse
 	hooks.AddOnUnregisterSession(func(_ context.Context, session server.ClientSession) {
 		s.mu.Lock()
@@ -37,7 +41,6 @@ func (s *subscriptions) hooks() *server.Hooks {
 		}
 		delete(s.bySession, session.SessionID())
 	})
-	return hooks
 }
 
 func (s *subscriptions) inspect(ctx context.Context, id, message any) error {
@@ -52,22 +55,32 @@ func (s *subscriptions) inspect(ctx context.Context, id, message any) error {
 	if !bytes.Contains(encoded, []byte("subscri")) || json.Unmarshal(encoded, &request) != nil {
 		return nil //nolint:nilerr // mcp-go reports what is malformed
 	}
+	session := server.ClientSessionFromContext(ctx).SessionID()
 	switch uri := request.Params.URI; request.Method {
 	case mcp.MethodSubscriptionsListen:
+		if len(request.Params.Notifications.ResourceSubscriptions) > maxSubscriptions {
+			return errTooManySubscriptions
+		}
 		for _, uri := range request.Params.Notifications.ResourceSubscriptions {
 			if err := s.watch(server.WithSubscriptionID(ctx, id), uri); err != nil {
 				return err
 			}
 		}
 	case mcp.MethodResourcesSubscribe:
+		if session == "" {
+			return nil // mcp-go refuses it, and nothing would end the watch
+		}
+		if s.count(session) >= maxSubscriptions {
+			return errTooManySubscriptions
+		}
 		lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
 		if err := s.watch(lasting, uri); err != nil {
 			cancel()
 			return err
 		}
-		s.replace(ctx, uri, cancel)
+		s.replace(session, uri, cancel)
 	case mcp.MethodResourcesUnsubscribe:
-		s.replace(ctx, uri, nil)
+		s.replace(session, uri, nil)
 	default:
 	}
 	return nil
@@ -75,6 +88,9 @@ func (s *subscriptions) inspect(ctx context.Context, id, message any) error {
 
 func (s *subscriptions) watch(ctx context.Context, uri string) (err error) {
 	defer s.rt.recoverAs(func(cause error) { err = cause })
+	if !s.rt.mayRead(ctx, uri) {
+		return errors.New(fault.Text(noSuchResource(uri)))
+	}
 	err = s.rt.server.Subscribe(s.rt.outsideTool(ctx), uri, func() {
 		if ctx.Err() == nil {
 			s.rt.notify(ctx, mcp.MethodNotificationResourceUpdated, map[string]any{"uri": uri})
@@ -87,8 +103,7 @@ func (s *subscriptions) watch(ctx context.Context, uri string) (err error) {
 }
 
 // replace ends the session's subscription to uri, and keeps next if not nil.
-func (s *subscriptions) replace(ctx context.Context, uri string, next context.CancelFunc) {
-	session := server.ClientSessionFromContext(ctx).SessionID()
+func (s *subscriptions) replace(session, uri string, next context.CancelFunc) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if cancel := s.bySession[session][uri]; cancel != nil {
@@ -101,4 +116,10 @@ func (s *subscriptions) replace(ctx context.Context, uri string, next context.Ca
 		}
 		s.bySession[session][uri] = next
 	}
+}
+
+func (s *subscriptions) count(session string) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.bySession[session])
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/mcpkit/mcpkit/pkg/catalog"
 	"github.com/mcpkit/mcpkit/pkg/common/internal/schema"
@@ -71,6 +72,11 @@ type Spec struct {
 	// Adjust, if set, runs after [Server.Start] to fit the description, effect
 	// or time limit to the settings.
 	Adjust func(*Spec)
+	// Unlisted keeps the tool out of tools/list; only [Forward] reaches it.
+	Unlisted bool
+	// Forwards marks a tool that only finds or calls others. Tokens' lists,
+	// --confirm and --timeout apply to those and not to it.
+	Forwards bool
 }
 
 // A Tool is a declaration with its handler.
@@ -79,7 +85,9 @@ type Tool struct {
 	params, output []Param
 	// checker is nil for a raw tool.
 	checker *schema.Checker
-	handle  func(context.Context, jsontext.Value) (Result, error)
+	// definition is the entry in tools/list, once known.
+	definition *mcp.Tool
+	handle     func(context.Context, jsontext.Value) (Result, error)
 }
 
 // A Param describes one argument. An operator's YAML can be decoded into it.

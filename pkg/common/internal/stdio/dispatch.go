@@ -3,7 +3,6 @@ package stdio
 import (
 	"bytes"
 	stdjson "encoding/json"
-	"fmt"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -31,8 +30,7 @@ type message struct {
 func (c *Conn) accept(next frame) (work func()) {
 	switch {
 	case next.tooLong:
-		c.write(errorReply(next.id, mcp.INVALID_REQUEST,
-			fmt.Sprintf("too_large: the message is over the limit of %d MiB. Send the content in parts.", MaxMessageBytes>>20)))
+		c.write(errorReply(next.id, mcp.INVALID_REQUEST, "too_large: "+TooLarge))
 		return nil
 	case next.data[0] == '[':
 		return c.acceptBatch(next.data)

@@ -13,6 +13,9 @@ import (
 // MaxMessageBytes is the longest message that a server accepts.
 const MaxMessageBytes = 16 << 20
 
+// TooLarge explains the refusal of a longer one.
+const TooLarge = "the message is over the limit of 16 MiB. Send the content in parts."
+
 // edgeBytes is how much of each end of a refused line is searched for its id.
 const edgeBytes = 512
 
