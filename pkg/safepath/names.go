@@ -30,11 +30,16 @@ type starPattern struct {
 	star           bool
 }
 
-func (p starPattern) matches(name string) bool {
+func (p *starPattern) matches(name string) bool {
 	if !p.star {
 		return name == p.prefix
 	}
 	return len(name) >= len(p.prefix)+len(p.suffix) && strings.HasSuffix(name, p.suffix) && strings.HasPrefix(name, p.prefix)
+}
+
+// mayMatch rules out most names by one byte.
+func (p *starPattern) mayMatch(name string) bool {
+	return name != "" && (p.prefix == "" || p.prefix[0] == name[0]) && (p.suffix == "" || p.suffix[len(p.suffix)-1] == name[len(name)-1])
 }
 
 func (r *rule) matches(names []string) bool {
@@ -58,11 +63,15 @@ type ruleSet struct {
 }
 
 func (s *ruleSet) match(names []string) *rule {
-	for _, candidates := range [][]*rule{s.byName[names[len(names)-1]], s.others} {
-		for _, r := range candidates {
-			if r.matches(names) {
-				return r
-			}
+	last := names[len(names)-1]
+	for _, r := range s.byName[last] {
+		if r.matches(names) {
+			return r
+		}
+	}
+	for _, r := range s.others {
+		if (r.operators || r.parts[len(r.parts)-1].mayMatch(last)) && r.matches(names) {
+			return r
 		}
 	}
 	return nil
@@ -120,7 +129,7 @@ func escapeGlob(literal string) string {
 }
 
 type names struct {
-	deny, allow, secret, notSecret, runLater, notRunLater ruleSet
+	deny, denyAbsolute, allow, secret, notSecret, runLater, notRunLater ruleSet
 }
 
 func compileNames(flags Names) (n *names, err error) {
@@ -130,6 +139,11 @@ func compileNames(flags Names) (n *names, err error) {
 	}
 	if n.deny, err = fromOperator("--deny-path", flags.DenyPaths); err == nil {
 		n.allow, err = fromOperator("--allow-path", flags.AllowPaths)
+	}
+	for _, r := range n.deny.others {
+		if !strings.HasPrefix(r.pattern, "**/") {
+			n.denyAbsolute.others = append(n.denyAbsolute.others, r)
+		}
 	}
 	return n, err
 }
@@ -171,17 +185,26 @@ func (v verdict) protection() (Protection, *rule) {
 	return Unprotected, nil
 }
 
+// judge returns the verdict on the folded names of a path in root. Names down to
+// the root protect nothing, as that folder was chosen, unless an absolute
+// --deny-path names them: the choice may have been a client's.
+func (n *names) judge(root Root, path []string) (v verdict) {
+	rootDepth := len(split(root.Real))
+	for depth := 1; depth <= len(path); depth++ {
+		if depth > rootDepth {
+			v = n.then(v, path[:depth])
+		} else if v.denied == nil {
+			v.denied = n.denyAbsolute.match(path[:depth])
+		}
+	}
+	return v
+}
+
 // protection returns how a real path in root is protected, and by which rule;
-// nil stands for the server's own files. Names above the root protect nothing:
-// the operator chose that folder.
+// nil stands for the server's own files.
 func (g *Guard) protection(root Root, real string) (Protection, *rule) {
 	folded := fold(real)
-	path := split(folded)
-	var v verdict
-	for depth := len(split(root.Real)) + 1; depth <= len(path); depth++ {
-		v = g.names.then(v, path[:depth])
-	}
-	protection, r := v.protection()
+	protection, r := g.names.judge(root, split(folded)).protection()
 	for _, pin := range g.pinned {
 		if _, inside := below(pin.folded, folded); inside && pin.protection >= protection {
 			protection, r = pin.protection, nil

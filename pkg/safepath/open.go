@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/mcpkit/mcpkit/pkg/fault"
@@ -69,12 +70,19 @@ func (p Path) OpenParent() (*os.Root, error) {
 // Child checks one entry of the folder p without following it. It touches no
 // file, and leaves Info nil.
 func (p Path) Child(name string, access Access) (Path, error) {
-	if name == "." || name == ".." || len(split(name)) != 1 {
-		return Path{}, fault.InvalidArgument.Errorf("%q is not the name of an entry", name)
+	if err := checkEntryName(name); err != nil {
+		return Path{}, err
 	}
 	child, _ := p.guard.place(filepath.Join(p.Real, name))
 	child.access = access
 	return child, child.check(child.Real, access)
+}
+
+func checkEntryName(name string) error {
+	if name == "" || name == "." || name == ".." || strings.ContainsAny(name, notInNames) {
+		return fault.InvalidArgument.Errorf("%q is not the name of an entry", name)
+	}
+	return nil
 }
 
 func (p Path) descend(steps []string) (*os.Root, error) {
@@ -87,17 +95,22 @@ func (p Path) descend(steps []string) (*os.Root, error) {
 	}
 	for i := 0; err == nil && i < len(steps); i++ {
 		parent := dir
-		if dir, err = parent.OpenRoot(steps[i]); err == nil {
-			err = confirmDir(dir, func() (fs.FileInfo, error) { return parent.Lstat(steps[i]) })
-		} else {
-			err = blameSwap(err)
-		}
+		dir, err = openDirIn(parent, steps[i])
 		_ = parent.Close()
 	}
 	if err != nil {
 		return nil, explain(p.Real, err)
 	}
 	return dir, nil
+}
+
+// openDirIn opens a folder in parent, and never through a link.
+func openDirIn(parent *os.Root, name string) (*os.Root, error) {
+	dir, err := parent.OpenRoot(name)
+	if err != nil {
+		return nil, blameSwap(err)
+	}
+	return dir, confirmDir(dir, func() (fs.FileInfo, error) { return parent.Lstat(name) })
 }
 
 func (p Path) unavailable() error {

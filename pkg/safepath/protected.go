@@ -13,6 +13,9 @@ const (
 	Secret
 )
 
+// A file or folder is built under such a name, and then renamed.
+const stagedPrefix, stagedSuffix = ".mcpkit-", ".tmp"
+
 // Each glob below matches the end of a path, in any letter case, and covers
 // all that is inside a matching folder.
 
@@ -27,6 +30,8 @@ var secretGlobs = []string{
 	".local/share/keyrings", "Library/Keychains", ".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json",
 	// These hosts' user configs hold other servers' keys.
 	"claude_desktop_config.json", ".claude.json",
+	// What is being written has yet to get the name that protects it.
+	stagedPrefix + "*" + stagedSuffix,
 }
 
 // notSecretGlobs are names that look like secrets and are meant to be shared.

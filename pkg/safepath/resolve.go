@@ -193,6 +193,9 @@ func (g *Guard) outside(name string) error {
 
 // explain words a system's error about a path for a model.
 func explain(name string, err error) error {
+	if err == nil {
+		return nil
+	}
 	if _, ok := errors.AsType[*fault.Error](err); ok {
 		return err
 	}

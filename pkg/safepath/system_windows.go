@@ -11,6 +11,9 @@ import (
 
 const openWithoutWaiting = 0
 
+// notInNames are the characters that no entry's name holds.
+const notInNames = "/\\:\x00"
+
 // makeAbsolute cleans the path as Windows does, and refuses the spellings that
 // name a device, a stream or, once trimmed, another file.
 func makeAbsolute(dir, name string) (string, error) {

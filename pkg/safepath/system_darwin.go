@@ -1,0 +1,27 @@
+package safepath
+
+import (
+	"io/fs"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+func (h handle) file() (*os.File, error) {
+	fd, err := h.enter(".")
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(fd), "."), nil
+}
+
+func typeOf(e fs.DirEntry) fs.FileMode { return entryType(e.Type()) }
+
+func renameExclusive(fromDir int, from string, toDir int, to string) error {
+	return unix.RenameatxNp(fromDir, from, toDir, to, unix.RENAME_EXCL)
+}
+
+func syncVolume(*os.File) error { return unix.Sync() }
+
+// hasFlags reports whether a file has BSD flags, which a new file would lack.
+func hasFlags(stat *unix.Stat_t) bool { return stat.Flags != 0 }
