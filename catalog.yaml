@@ -129,3 +129,255 @@ servers:
         enabled_by: []
     resources: []
     prompts: []
+  - name: filesystem
+    binary: mcp-filesystem
+    description: Reads, searches and edits files in the folders that you name, and can undo every change.
+    needs:
+      network: []
+      programs: []
+    example:
+      mcpServers:
+        filesystem:
+          command: /usr/local/bin/mcp-filesystem
+          args: [~/Documents]
+    settings:
+      - name: dirs
+        positional: true
+        env: MCP_FILESYSTEM_DIRS
+        type: string
+        value: DIR
+        repeatable: true
+        description: The folders that may be read and written. With none, the client's roots are used
+      - name: read-only-dir
+        env: MCP_FILESYSTEM_READ_ONLY_DIR
+        type: string
+        value: DIR
+        repeatable: true
+        description: A folder that may only be read
+      - name: read-only
+        env: MCP_FILESYSTEM_READ_ONLY
+        type: boolean
+        description: Remove the tools that write
+      - name: deny-path
+        env: MCP_FILESYSTEM_DENY_PATH
+        type: string
+        value: GLOB
+        repeatable: true
+        description: Keep matching paths from being read or written. A glob with no slash matches names at any depth
+      - name: allow-path
+        env: MCP_FILESYSTEM_ALLOW_PATH
+        type: string
+        value: GLOB
+        repeatable: true
+        description: Lift the built-in protection of matching paths, such as .env. --deny-path wins
+      - name: log-level
+        env: MCP_FILESYSTEM_LOG_LEVEL
+        type: string
+        value: debug|info|warn|error
+        default: info
+        enum: [debug, info, warn, error]
+        shared: true
+        description: Least severe message to log. Audit lines are info, unless they go to --audit-log
+      - name: log-file
+        env: MCP_FILESYSTEM_LOG_FILE
+        type: string
+        value: FILE
+        shared: true
+        description: Log to this rotating file, not to stderr
+      - name: audit-log
+        env: MCP_FILESYSTEM_AUDIT_LOG
+        type: string
+        value: FILE
+        shared: true
+        description: Write a JSON line for each call to this rotating file
+      - name: timeout
+        env: MCP_FILESYSTEM_TIMEOUT
+        type: string
+        value: '[TOOL=]DURATION'
+        repeatable: true
+        shared: true
+        description: Time limit of every tool, or of one
+      - name: max-result-bytes
+        env: MCP_FILESYSTEM_MAX_RESULT_BYTES
+        type: size
+        value: SIZE
+        default: 32KiB
+        shared: true
+        description: Largest text result; tools page what is longer
+      - name: disable-tool
+        env: MCP_FILESYSTEM_DISABLE_TOOL
+        type: string
+        value: TOOL
+        repeatable: true
+        shared: true
+        description: Remove a tool
+      - name: confirm
+        env: MCP_FILESYSTEM_CONFIRM
+        type: string
+        value: TOOL
+        implied: 'true'
+        repeatable: true
+        shared: true
+        description: Have the user approve each call that writes, or each call of one tool
+      - name: http
+        env: MCP_FILESYSTEM_HTTP
+        type: string
+        value: ADDR
+        shared: true
+        description: Serve over HTTP at this address instead of stdio. A bare port means loopback
+      - name: token-file
+        env: MCP_FILESYSTEM_TOKEN_FILE
+        type: string
+        value: FILE
+        shared: true
+        description: The bearer tokens that --http accepts, from mcpkit token. Edits apply live
+      - name: no-auth
+        env: MCP_FILESYSTEM_NO_AUTH
+        type: boolean
+        shared: true
+        description: Accept requests without a token; on loopback only
+      - name: tls-cert
+        env: MCP_FILESYSTEM_TLS_CERT
+        type: string
+        value: FILE
+        shared: true
+        description: The certificate chain for HTTPS, in PEM
+      - name: tls-key
+        env: MCP_FILESYSTEM_TLS_KEY
+        type: string
+        value: FILE
+        shared: true
+        description: The certificate's private key, in PEM
+      - name: behind-proxy
+        env: MCP_FILESYSTEM_BEHIND_PROXY
+        type: boolean
+        shared: true
+        description: Allow plain HTTP off loopback, because a proxy in front provides TLS
+      - name: allow-host
+        env: MCP_FILESYSTEM_ALLOW_HOST
+        type: string
+        value: NAME
+        repeatable: true
+        shared: true
+        description: A further name under which clients reach this server
+      - name: allow-origin
+        env: MCP_FILESYSTEM_ALLOW_ORIGIN
+        type: string
+        value: URL
+        repeatable: true
+        shared: true
+        description: A web origin whose pages may call this server
+      - name: rate-limit
+        env: MCP_FILESYSTEM_RATE_LIMIT
+        type: integer
+        value: 'N'
+        default: '1000'
+        shared: true
+        description: Requests a second for each caller over HTTP; 0 for no limit
+    tools:
+      - name: read_text_file
+        description: Read a text file of any size, or the text of a PDF, docx or xlsx.
+        parameters:
+          - name: path
+            type: string
+            description: The file
+            required: true
+          - name: head
+            type: integer
+            description: Only the first N lines
+            min: 0
+          - name: tail
+            type: integer
+            description: Only the last N lines
+            min: 0
+          - name: offset
+            type: integer
+            description: First line, from 1
+            min: 0
+          - name: limit
+            type: integer
+            description: How many lines
+            min: 0
+          - name: column
+            type: integer
+            description: First byte of a long line, from 1
+            min: 0
+          - name: encoding
+            type: string
+            description: If not UTF-8, such as gbk
+        returns: The text as it is, without line numbers. A last line in brackets says how to go on.
+        effect: reads
+        timeout: 30s
+        enabled_by: []
+      - name: list_directory
+        description: List a folder's entries.
+        parameters:
+          - name: path
+            type: string
+            description: The folder
+            required: true
+          - name: offset
+            type: integer
+            description: Entries to skip
+            min: 0
+        returns: '[DIR] name and [FILE] name lines in byte order, a page at a time with the total.'
+        effect: reads
+        timeout: 30s
+        enabled_by: []
+      - name: list_directory_with_sizes
+        description: List a folder's entries with file sizes.
+        parameters:
+          - name: path
+            type: string
+            description: The folder
+            required: true
+          - name: sortBy
+            type: string
+            description: The order
+            default: name
+            enum: [name, size]
+          - name: offset
+            type: integer
+            description: Entries to skip
+            min: 0
+        returns: The lines of list_directory with sizes, then totals.
+        effect: reads
+        timeout: 30s
+        enabled_by: []
+      - name: list_allowed_directories
+        description: List the folders that these tools can reach. Relative paths start in the first.
+        parameters: []
+        returns: One folder a line, marked if it is read-only or missing.
+        effect: reads
+        timeout: 30s
+        enabled_by: []
+      - name: search_files
+        description: Find files and folders by name with a glob.
+        parameters:
+          - name: path
+            type: string
+            description: The folder
+            required: true
+          - name: pattern
+            type: string
+            description: '*.py matches names at any depth; src/**/*.py, paths'
+            required: true
+            min: 1
+          - name: excludePatterns
+            type: array
+            description: Globs to leave out
+            items:
+              type: string
+          - name: include_ignored
+            type: boolean
+            description: Also .git and git-ignored paths
+          - name: offset
+            type: integer
+            description: Results to skip
+            min: 0
+        returns: Absolute paths, one a line, then what was skipped.
+        effect: reads
+        timeout: 30s
+        enabled_by: []
+    resources: []
+    prompts: []

@@ -1,0 +1,135 @@
+// Package text reads a page of lines from a file of any size, and carries a
+// file's encoding through an edit. Start at [Open].
+package text
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/mcpkit/mcpkit/pkg/fault"
+	"github.com/mcpkit/mcpkit/pkg/textenc"
+)
+
+// HeadBytes is how much of a file tells whether it is text, as in git.
+const HeadBytes = 8000
+
+// A Codec is how a file holds its text.
+type Codec struct {
+	// Mark is the byte-order mark, or "".
+	Mark     string
+	encoding encoding.Encoding
+}
+
+// Detect returns the codec of a file that begins with head: what its byte-order
+// mark says, or else the named encoding, or else UTF-8.
+func Detect(head []byte, named string) (Codec, error) {
+	enc, err := textenc.Lookup(named)
+	switch {
+	case bytes.HasPrefix(head, []byte("\xef\xbb\xbf")):
+		return Codec{"\xef\xbb\xbf", encoding.Nop}, err
+	case bytes.HasPrefix(head, []byte("\xff\xfe")):
+		return Codec{"\xff\xfe", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)}, err
+	case bytes.HasPrefix(head, []byte("\xfe\xff")):
+		return Codec{"\xfe\xff", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)}, err
+	}
+	return Codec{encoding: enc}, err
+}
+
+// IsUTF8 reports whether the bytes after the mark need no decoding.
+func (c Codec) IsUTF8() bool { return c.encoding == encoding.Nop }
+
+// newline returns a line feed as the file holds it.
+func (c Codec) newline() []byte {
+	if c.IsUTF8() {
+		return []byte{'\n'}
+	}
+	encoded, _ := c.encoding.NewEncoder().Bytes([]byte{'\n'}) // every encoding has it
+	return encoded
+}
+
+// IsBinary reports whether a file that begins with head is not text.
+func (c Codec) IsBinary(head []byte) bool {
+	hasNUL := bytes.IndexByte(head[:min(len(head), HeadBytes)], 0) >= 0
+	return hasNUL && len(c.newline()) == 1 || bytes.HasPrefix(head, []byte("%PDF-"))
+}
+
+// NewReader decodes what follows the mark.
+func (c Codec) NewReader(r io.Reader) io.Reader {
+	if c.IsUTF8() {
+		return r
+	}
+	return c.encoding.NewDecoder().Reader(r)
+}
+
+// Decode returns a whole file's text, provided that it encodes to the same bytes.
+func (c Codec) Decode(content []byte) (string, error) {
+	content = content[len(c.Mark):]
+	if c.IsUTF8() {
+		if utf8.Valid(content) {
+			return string(content), nil
+		}
+		return "", fault.InvalidArgument.Errorf("the file is not valid UTF-8").Hint("Give its encoding, such as windows-1252, gbk or shift_jis")
+	}
+	decoded, err := c.encoding.NewDecoder().Bytes(content)
+	if again, againErr := c.encoding.NewEncoder().Bytes(decoded); err != nil || againErr != nil || !bytes.Equal(again, content) {
+		return "", fault.InvalidArgument.Errorf("some of the file's bytes do not fit the encoding, and would be lost").Hint("Give its true encoding")
+	}
+	return string(decoded), nil
+}
+
+// Encode returns text as the file holds it, without the mark.
+func (c Codec) Encode(text string) (string, error) {
+	if c.IsUTF8() {
+		return text, nil
+	}
+	encoded, err := c.encoding.NewEncoder().String(text)
+	if err != nil {
+		return "", fault.InvalidArgument.Errorf("the new text has a character that the file's encoding cannot hold")
+	}
+	return encoded, nil
+}
+
+// A File is content whose beginning has been read.
+type File struct {
+	Codec
+	// Head is the beginning: all of a small file, and else at least [HeadBytes].
+	Head []byte
+
+	content io.ReaderAt
+	size    int64
+}
+
+// Open reads the beginning of content. named is an encoding's name, or "".
+func Open(content io.ReaderAt, size int64, named string) (*File, error) {
+	f := &File{content: content, size: size, Head: make([]byte, HeadBytes)}
+	if size > 0 && size < chunkBytes { // files in /proc claim to be empty
+		f.Head = make([]byte, size)
+	}
+	n, err := content.ReadAt(f.Head, 0)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if f.Head = f.Head[:n]; err != nil || int64(n) == size {
+		f.content, f.size = nil, int64(n)
+	} else if size < int64(n) {
+		f.size = math.MaxInt64
+	}
+	f.Codec, err = Detect(f.Head, named)
+	return f, err
+}
+
+// IsBinary reports whether the file is not text.
+func (f *File) IsBinary() bool { return f.Codec.IsBinary(f.Head) }
+
+func (f *File) section(from, to int64) *io.SectionReader {
+	if f.content == nil {
+		return io.NewSectionReader(bytes.NewReader(f.Head), from, to-from)
+	}
+	return io.NewSectionReader(f.content, from, to-from)
+}

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/mcpkit/mcpkit/pkg/common"
+	"github.com/mcpkit/mcpkit/servers/filesystem/internal/walk"
+)
+
+// printable quotes a name that could pass for several lines or is not UTF-8.
+func printable(name string) string {
+	if !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
+		return strconv.Quote(name)
+	}
+	return name
+}
+
+// counted returns "1 file" or "2 files".
+func counted(n int, noun string) string {
+	switch {
+	case n == 1:
+		return "1 " + noun
+	case strings.HasSuffix(noun, "y"):
+		return fmt.Sprintf("%d %sies", n, strings.TrimSuffix(noun, "y"))
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// A resultPage is one page of results that are counted from the first.
+type resultPage struct {
+	*common.Page
+	offset, seen int
+	more         bool
+}
+
+// newResultPage returns a page that passes over offset results. It keeps room to
+// say what a walk skipped.
+func newResultPage(ctx context.Context, offset int) *resultPage {
+	return &resultPage{Page: common.NewPage(walkBudget(ctx)), offset: offset}
+}
+
+func walkBudget(ctx context.Context) int {
+	budget := common.Budget(ctx)
+	return budget - min(512, budget/4)
+}
+
+// add counts a result and reports whether there is room for more.
+func (p *resultPage) add(render func() string) bool {
+	if p.seen >= p.offset {
+		text := render()
+		if p.seen == p.offset && len(text) >= p.Room() { // a page always moves on
+			text = strings.ToValidUTF8(text[:max(0, p.Room()-len(cutMark)-1)], "") + cutMark
+		}
+		if p.more = !p.Add(text); p.more {
+			return false
+		}
+	}
+	p.seen++
+	return true
+}
+
+const cutMark = " [cut to fit]"
+
+// finish ends the page of a walk. A walk that ran out of time gives what it found.
+func (p *resultPage) finish(none string, skipped walk.Skipped, err error) (common.Result, error) {
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		p.Note("incomplete: time ran out; search a smaller folder")
+	case err != nil:
+		return common.Result{}, err
+	case p.more:
+		p.Note("more: call again with offset=%d", p.seen)
+	case p.seen == 0:
+		p.Add(none)
+	case p.seen <= p.offset:
+		p.Note("offset is past the end: there are %s", counted(p.seen, "result"))
+	}
+	noteSkipped(p.Page, skipped)
+	return p.Result(), nil
+}
+
+func noteSkipped(page *common.Page, skipped walk.Skipped) {
+	if skipped.Ignored > 0 {
+		page.Note("skipped %s (.git, .gitignore); include_ignored=true includes them", counted(skipped.Ignored, "ignored path"))
+	}
+	if skipped.Protected > 0 {
+		page.Note("skipped %s", counted(skipped.Protected, "protected path"))
+	}
+	if skipped.Failed > 0 {
+		examples := make([]string, len(skipped.Examples))
+		for i, err := range skipped.Examples {
+			examples[i] = printable(err.Error())
+		}
+		page.Note("skipped %s: %.450s", counted(skipped.Failed, "unreadable path"), strings.Join(examples, "; "))
+	}
+}
