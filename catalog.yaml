@@ -12,6 +12,13 @@ servers:
           command: /usr/local/bin/mcp-echo
           args: []
     settings:
+      - name: args
+        positional: true
+        env: MCP_ECHO_ARGS
+        type: string
+        value: ARG
+        repeatable: true
+        description: Any text, to see with inspect_session how the host passes it
       - name: log-level
         env: MCP_ECHO_LOG_LEVEL
         type: string
@@ -118,17 +125,114 @@ servers:
         description: Requests a second for each caller over HTTP; 0 for no limit
     tools:
       - name: echo
-        description: Return the arguments exactly as they arrived, unknown ones too. Use it to check that calls reach a server intact.
+        description: Return the arguments exactly as they arrived, unknown ones too, with their JSON types and the request's _meta.
         parameters:
           - name: message
             type: string
             description: Any text
-        returns: The arguments' JSON.
+        returns: A JSON object with `arguments`, `types` and, if the request had one, `_meta`.
         effect: reads
         timeout: 30s
         enabled_by: []
-    resources: []
-    prompts: []
+      - name: inspect_session
+        description: Show the client, protocol revision, working directory, arguments, PATH and variable names that this server got, and what looks wrong.
+        parameters: []
+        returns: A line for each fact, and a `note:` for each thing that looks wrong. No variable's value but PATH's.
+        effect: reads
+        timeout: 30s
+        enabled_by: []
+      - name: delay_reply
+        description: Wait, reporting progress. Tests the host's timeout, progress display and cancellation.
+        parameters:
+          - name: seconds
+            type: number
+            description: How long to wait
+            required: true
+            min: 0
+            max: 3600
+          - name: steps
+            type: integer
+            description: How many progress reports to send
+            default: 10
+            min: 0
+            max: 1000
+        returns: How long it waited.
+        effect: reads
+        timeout: 49s
+        enabled_by: []
+      - name: return_error
+        description: Fail on purpose, to see how the host shows errors.
+        parameters:
+          - name: kind
+            type: string
+            description: protocol is a JSON-RPC error; the others are error results
+            required: true
+            enum: [invalid_argument, not_found, denied, conflict, too_large, timeout, unavailable, internal, panic, protocol]
+        returns: The error.
+        effect: reads
+        timeout: 30s
+        enabled_by: []
+      - name: return_bytes
+        description: Return text of an exact size, to find where the host cuts results. Each line starts with its offset, and the text ends with END.
+        parameters:
+          - name: size
+            type: integer
+            description: Bytes of text
+            required: true
+            min: 0
+            max: 3.3554432e+07
+        returns: The text, whatever the result budget.
+        effect: reads
+        timeout: 30s
+        enabled_by: []
+      - name: return_content
+        description: Return a sample of a content type, to see which types reach the model.
+        parameters:
+          - name: type
+            type: string
+            description: Which to return
+            default: all
+            enum: [all, text, image, audio, resource, link, structured]
+        returns: Text that names the samples, then the samples.
+        effect: reads
+        timeout: 30s
+        enabled_by: []
+      - name: change_tool_list
+        description: Add the tool confirm_change, or remove it if present. Tests whether the host follows list changes.
+        parameters: []
+        returns: Which of the two it did.
+        effect: writes
+        timeout: 30s
+        enabled_by: []
+      - name: probe_host
+        description: Try roots, elicitation and sampling where the client declares them, and report what worked. The user may be asked a question.
+        parameters:
+          - name: feature
+            type: string
+            description: Which to try
+            default: all
+            enum: [all, roots, elicitation, sampling]
+        returns: 'A line for each feature: worked, failed or not declared.'
+        effect: reads
+        timeout: 49s
+        enabled_by: []
+    resources:
+      - uri: echo://hello
+        name: hello
+        description: The word hello.
+        mime_type: text/plain
+      - uri: echo://{+text}
+        name: echo
+        description: The text in the URI.
+        mime_type: text/plain
+    prompts:
+      - name: echo
+        description: Send a message to the model unchanged.
+        parameters:
+          - name: message
+            type: string
+            description: Any text
+            required: true
   - name: filesystem
     binary: mcp-filesystem
     description: Reads, searches and edits files in the folders that you name, and can undo every change.
