@@ -44,6 +44,7 @@ func newRootCommand() *cobra.Command {
 	root.SetVersionTemplate("mcpkit {{.Version}}\n")
 	root.AddCommand(
 		newCallCommand(),
+		newGatewayCommand(),
 	)
 	return root
 }

@@ -1,8 +1,10 @@
 package common
 
 import (
+	"cmp"
 	"context"
 	"maps"
+	"os"
 	"slices"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -13,8 +15,12 @@ import (
 	"github.com/mcpkit/mcpkit/pkg/tokenfile"
 )
 
-// LocalCaller is the [Caller] of a server on stdio.
-const LocalCaller = tokenfile.LocalCaller
+const (
+	// LocalCaller is the [Caller] of a server on stdio.
+	LocalCaller = tokenfile.LocalCaller
+	// CallerVariable replaces it in a process that a gateway runs for one caller.
+	CallerVariable = "MCPKIT_CALLER"
+)
 
 // Caller names who is calling: over HTTP, the token's name. State that outlives
 // a call, such as a job or an undo entry, must be visible only to its caller.
@@ -22,7 +28,7 @@ func Caller(ctx context.Context) string {
 	if token := httpserve.TokenFrom(ctx); token != nil {
 		return token.Name
 	}
-	return LocalCaller
+	return cmp.Or(os.Getenv(CallerVariable), LocalCaller)
 }
 
 // MayUse reports whether the caller's token, if it has a list, has this name of

@@ -54,7 +54,7 @@ func Audit(ctx context.Context, target string) {
 // too fast or do not advance are dropped, so it is cheap to call often.
 func Progress(ctx context.Context, done, total float64, message string) {
 	c := callFrom(ctx)
-	if kind := c.meta.ProgressToken.Kind(); kind != '"' && kind != '0' || math.IsNaN(done+total) || math.IsInf(done+total, 0) {
+	if !WantsProgress(ctx) || math.IsNaN(done+total) || math.IsInf(done+total, 0) {
 		return
 	}
 	c.mu.Lock()
@@ -72,6 +72,12 @@ func Progress(ctx context.Context, done, total float64, message string) {
 		fields["message"] = message
 	}
 	c.rt.notify(ctx, string(mcp.MethodNotificationProgress), fields)
+}
+
+// WantsProgress reports whether the client has asked for [Progress].
+func WantsProgress(ctx context.Context) bool {
+	kind := callFrom(ctx).meta.ProgressToken.Kind()
+	return kind == '"' || kind == '0'
 }
 
 // Meta returns the request's _meta as it arrived, or nil.

@@ -45,7 +45,7 @@ func (c *call) run(ctx context.Context, reply func(*outcome)) {
 		o := c.conclude(result, err)
 		c.rt.record(ctx, slog.String("tool", c.tool.Name), c.target, o.status(ctx), started)
 		if observe := c.rt.server.Observe; observe != nil {
-			observe(c.tool.Name, o.status(ctx), time.Since(started))
+			observe(c.tool.Name, o.failure != "" && ctx.Err() == nil, time.Since(started))
 		}
 		reply(o)
 	}

@@ -27,7 +27,8 @@ type Resource struct {
 	MIMEType    string
 	// Read gets the URI that was asked for, and must bound what it returns.
 	Read func(ctx context.Context, uri string) (Contents, error)
-	// Proxy stands in for Read, and returns another server's whole result.
+	// Proxy stands in for Read, and returns another server's whole result. As
+	// several servers may offer one URI, it checks [MayUse] itself.
 	Proxy func(ctx context.Context, uri string) (jsontext.Value, error)
 
 	template *uritemplate.Template
@@ -83,7 +84,7 @@ func (rt *Runtime) resourceHandler(r Resource) func(context.Context, mcp.ReadRes
 	return func(ctx context.Context, request mcp.ReadResourceRequest) (contents []mcp.ResourceContents, err error) {
 		uri := request.Params.URI
 		err = rt.guard(ctx, slog.String("resource", r.Name), uri, func(ctx context.Context) (err error) {
-			if !MayUse(ctx, r.Name) {
+			if !r.allows(ctx) {
 				return noSuchResource(uri)
 			}
 			contents, err = r.read(ctx, uri)
@@ -92,6 +93,8 @@ func (rt *Runtime) resourceHandler(r Resource) func(context.Context, mcp.ReadRes
 		return contents, err
 	}
 }
+
+func (r Resource) allows(ctx context.Context) bool { return r.Proxy != nil || MayUse(ctx, r.Name) }
 
 func (r Resource) read(ctx context.Context, uri string) ([]mcp.ResourceContents, error) {
 	if r.Proxy == nil {
@@ -111,7 +114,7 @@ func (r Resource) read(ctx context.Context, uri string) ([]mcp.ResourceContents,
 func (rt *Runtime) mayRead(ctx context.Context, uri string) bool {
 	all := rt.resources.Load()
 	return all != nil && slices.ContainsFunc(*all, func(r Resource) bool {
-		return (r.URI == uri || r.template != nil && r.template.Regexp().MatchString(uri)) && MayUse(ctx, r.Name)
+		return (r.URI == uri || r.template != nil && r.template.Regexp().MatchString(uri)) && r.allows(ctx)
 	})
 }
 

@@ -69,8 +69,8 @@ type Server struct {
 	// MayOffer, if set, vouches for a tool that a flag names and that does not
 	// exist yet when Start returns.
 	MayOffer func(tool string) bool
-	// Observe, if set, hears of each tool call with the outcome that is audited.
-	Observe func(tool, outcome string, took time.Duration)
+	// Observe, if set, hears of each tool call as it ends.
+	Observe func(tool string, failed bool, took time.Duration)
 	// Routes are further HTTP handlers, each served at /<key> behind a token.
 	Routes map[string]http.Handler
 	// Protocol holds mcp-go options for what this package does not cover.

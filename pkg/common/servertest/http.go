@@ -1,11 +1,13 @@
 package servertest
 
 import (
+	"io"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -51,6 +53,26 @@ func (l *Listener) Client(secret string) *http.Client {
 func (h Host) Dial(t testing.TB, l *Listener, secret string) *Session {
 	t.Helper()
 	return h.Connect(t, &mcp.StreamableClientTransport{Endpoint: l.URL + "/mcp", HTTPClient: l.Client(secret), MaxRetries: -1})
+}
+
+// Post calls a tool in revision 2026-07-28, and returns the reply as it came.
+// The status is 0 if none did. It never fails the test.
+func (l *Listener) Post(t testing.TB, secret, tool, arguments string) (status int, reply string) {
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, l.URL+"/mcp", strings.NewReader(CallLine(1, tool, arguments, ModernMeta)))
+	if err != nil {
+		return 0, err.Error()
+	}
+	request.Header = http.Header{
+		"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"},
+		"Mcp-Protocol-Version": {Modern}, "Mcp-Method": {"tools/call"}, "Mcp-Name": {tool},
+	}
+	response, err := l.Client(secret).Do(request)
+	if err != nil {
+		return 0, err.Error()
+	}
+	defer response.Body.Close()
+	body, _ := io.ReadAll(response.Body) // a cut reply fails the caller's check
+	return response.StatusCode, string(body)
 }
 
 type bearer struct {
