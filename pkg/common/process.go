@@ -14,9 +14,9 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/mcpkit/mcpkit/internal/parent"
 	"github.com/mcpkit/mcpkit/pkg/common/internal/httpserve"
 	"github.com/mcpkit/mcpkit/pkg/common/internal/logging"
-	"github.com/mcpkit/mcpkit/pkg/common/internal/parent"
 	"github.com/mcpkit/mcpkit/pkg/common/internal/settings"
 	"github.com/mcpkit/mcpkit/pkg/common/internal/stdio"
 	"github.com/mcpkit/mcpkit/pkg/version"
