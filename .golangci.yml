@@ -50,4 +50,5 @@ issues:
   max-same-issues: 0
 
 run:
+  build-tags: [slow]
   allow-parallel-runners: true

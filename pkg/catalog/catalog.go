@@ -55,6 +55,8 @@ type Setting struct {
 	Default    string   `json:"default,omitempty" yaml:"default,omitempty"`
 	Enum       []string `json:"enum,omitempty" yaml:"enum,omitempty,flow"`
 	Secret     bool     `json:"secret,omitzero" yaml:"secret,omitempty"`
+	// CommandLineOnly keeps the setting out of a bundle's dialog.
+	CommandLineOnly bool `json:"command_line_only,omitzero" yaml:"command_line_only,omitempty"`
 	// Shared marks a setting that every server has.
 	Shared      bool   `json:"shared,omitzero" yaml:"shared,omitempty"`
 	Description string `json:"description" yaml:"description"`

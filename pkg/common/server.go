@@ -42,6 +42,7 @@ type Server struct {
 	//	default:"30s"  its value when not given
 	//	enum:"a|b"     its only values
 	//	secret:"true"  never to be shown
+	//	dialog:"false" not offered in a bundle's dialog
 	//	own:"true"     a file of the server's own; see [Runtime.OwnFiles]
 	Settings any
 	// ReadOnlyFlag names a flag, such as "--read-only", that removes every tool
