@@ -15,11 +15,8 @@ import (
 
 // callParams are the params of a tools/call request.
 type callParams struct {
-	Name           string         `json:"name"`
-	Arguments      jsontext.Value `json:"arguments"`
-	Meta           jsontext.Value `json:"_meta"`
-	InputResponses jsontext.Value `json:"inputResponses"`
-	RequestState   string         `json:"requestState"`
+	Arguments, Meta, InputResponses jsontext.Value
+	RequestState                    string
 }
 
 // requestMeta is what the pipeline reads from a request's _meta.
@@ -42,18 +39,20 @@ func (rt *Runtime) newCall(tool *servedTool, params callParams) (*call, error) {
 
 // callDirect takes a well-formed call from stdio straight to the pipeline.
 // mcp-go has the right refusal for any other.
-func (rt *Runtime) callDirect(ctx context.Context, encoded jsontext.Value, reply func(stdio.Result)) bool {
-	var params callParams
-	if json.Unmarshal(encoded, &params, stdio.Lenient) != nil {
+func (rt *Runtime) callDirect(ctx context.Context, given stdio.Params, reply func(stdio.Result)) bool {
+	name, err := jsontext.AppendUnquote(nil, given.Name)
+	if err != nil {
 		return false
 	}
-	tool := (*rt.offered.Load())[params.Name]
+	state, _ := jsontext.AppendUnquote(nil, given.RequestState) // most calls have none
+	params := callParams{Arguments: given.Arguments, Meta: given.Meta, InputResponses: given.InputResponses, RequestState: string(state)}
+	tool := (*rt.offered.Load())[string(name)]
 	c, err := rt.newCall(tool, params)
 	if err != nil || c.modern && (!mcp.IsValidProtocolVersion(c.meta.Revision) || c.meta.Capabilities.Kind() != '{') {
 		return false
 	}
 	if tool == nil || tool.Unlisted {
-		reply(failed(ProtocolError{Code: mcp.INVALID_PARAMS, Message: fault.Text(rt.noSuchTool(ctx, params.Name))}))
+		reply(failed(ProtocolError{Code: mcp.INVALID_PARAMS, Message: fault.Text(rt.noSuchTool(ctx, string(name)))}))
 		return true
 	}
 	c.run(ctx, func(o *outcome) {
@@ -68,7 +67,7 @@ func (rt *Runtime) callDirect(ctx context.Context, encoded jsontext.Value, reply
 // protocolHandler takes a call from mcp-go to the pipeline.
 func (rt *Runtime) protocolHandler(tool *servedTool) server.ToolHandlerFunc {
 	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		params := callParams{Name: tool.Name, Arguments: jsontext.Value(request.Params.RawArguments), RequestState: request.Params.RequestState}
+		params := callParams{Arguments: jsontext.Value(request.Params.RawArguments), RequestState: request.Params.RequestState}
 		// Both were decoded from JSON, so they encode.
 		if request.Params.Meta != nil {
 			params.Meta, _ = stdjson.Marshal(request.Params.Meta)

@@ -88,7 +88,7 @@ func Forward(ctx context.Context, tool string, args jsontext.Value) (Result, err
 		return Result{}, outer.rt.noSuchTool(ctx, tool)
 	}
 	params := outer.params
-	params.Name, params.Arguments = tool, args
+	params.Arguments = args
 	o, err := outer.rt.await(ctx, target, params)
 	return Result{outcome: o}, err
 }

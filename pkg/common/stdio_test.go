@@ -46,12 +46,13 @@ func TestModernCallsAreCheckedAndDecorated(t *testing.T) {
 func TestMalformedMessagesGetAnError(t *testing.T) {
 	server := startRaw(t)
 	for line, want := range map[string]string{
-		`{"jsonrpc":"2.0","id":1,`:            `"id":null,"error":{"code":-32700`,
-		`hello`:                               `"code":-32700`,
-		`42`:                                  `"code":-32600`,
-		`[]`:                                  `"code":-32600`,
-		`{"jsonrpc":"2.0","id":7}`:            `"id":7,"error":{"code":-32600`,
-		`{"jsonrpc":"2.0","id":7,"method":5}`: `"id":7,"error":{"code":-32600`,
+		`{"jsonrpc":"2.0","id":1,`: `"id":null,"error":{"code":-32700`,
+		`hello`:                    `"code":-32700`,
+		`42`:                       `"code":-32600`,
+		`[]`:                       `"code":-32600`,
+		`{"jsonrpc":"2.0","params":[1],"method":"tools/call","id":7}`:        `"id":7,"error":{"code":-32600`,
+		`{"jsonrpc":"2.0","id":7}`:                                           `"id":7,"error":{"code":-32600`,
+		`{"jsonrpc":"2.0","id":7,"method":5}`:                                `"id":7,"error":{"code":-32600`,
 		`{"jsonrpc":"1.0","id":7,"method":"tools/call"}`:                     `"id":7,"error":{"code":-32600`,
 		`{"jsonrpc":"2.0","id":null,"method":"ping"}`:                        `"code":-32600`,
 		`{"jsonrpc":"2.0","id":true,"method":"ping"}`:                        `"code":-32600`,

@@ -20,9 +20,20 @@ type message struct {
 	JSONRPC string                   `json:"jsonrpc"`
 	ID      jsontext.Value           `json:"id,omitzero"`
 	Method  string                   `json:"method,omitzero"`
-	Params  jsontext.Value           `json:"params,omitzero"`
+	Params  Params                   `json:"params,omitzero"`
 	Result  jsontext.Value           `json:"result,omitzero"`
 	Error   *mcp.JSONRPCErrorDetails `json:"error,omitzero"`
+}
+
+// Params are the members of a message's params that are read here, in the same
+// pass as the message: those of a tool call, and of a cancellation.
+type Params struct {
+	Name           jsontext.Value `json:"name"`
+	Arguments      jsontext.Value `json:"arguments"`
+	Meta           jsontext.Value `json:"_meta"`
+	InputResponses jsontext.Value `json:"inputResponses"`
+	RequestState   jsontext.Value `json:"requestState"`
+	RequestID      jsontext.Value `json:"requestId"`
 }
 
 // accept does what must keep the order of arrival, and returns the rest of the
@@ -42,7 +53,7 @@ func (c *Conn) accept(next frame) (work func()) {
 func (c *Conn) acceptMessage(data []byte, respond func([]byte)) (work func()) {
 	var m message
 	if err := json.Unmarshal(data, &m, Lenient); err != nil {
-		respond(unreadable(data, m.ID))
+		respond(unreadable(data))
 		return nil
 	}
 	hasID := m.ID.Kind() == '"' || m.ID.Kind() == '0'
@@ -94,7 +105,7 @@ func (c *Conn) serve(r *request, m *message, data []byte, respond func([]byte)) 
 func (c *Conn) acceptBatch(data []byte) (work func()) {
 	var members []jsontext.Value
 	if err := json.Unmarshal(data, &members, Lenient); err != nil || len(members) == 0 || len(members) > maxOpenRequests {
-		c.write(unreadable(data, nil))
+		c.write(unreadable(data))
 		return nil
 	}
 	var pending sync.WaitGroup
@@ -127,20 +138,19 @@ func (c *Conn) acceptBatch(data []byte) (work func()) {
 func (c *Conn) noteNotification(m *message) {
 	switch m.Method {
 	case string(mcp.MethodNotificationCancelled):
-		var params struct {
-			RequestID jsontext.Value `json:"requestId"`
-		}
-		if json.Unmarshal(m.Params, &params, Lenient) == nil {
-			c.requests.cancel(params.RequestID)
-		}
+		c.requests.cancel(m.Params.RequestID)
 	case mcp.MethodNotificationRootsListChanged:
 		c.rootsVersion.Add(1)
 	}
 }
 
-func unreadable(data []byte, id jsontext.Value) []byte {
+func unreadable(data []byte) []byte {
 	if jsontext.Value(data).IsValid(Lenient) {
-		return errorReply(id, mcp.INVALID_REQUEST, "Invalid request: the JSON is not a JSON-RPC message.")
+		var only struct {
+			ID jsontext.Value `json:"id"`
+		}
+		_ = json.Unmarshal(data, &only, Lenient) // else the reply has no id
+		return errorReply(only.ID, mcp.INVALID_REQUEST, "Invalid request: the JSON is not a JSON-RPC message.")
 	}
 	return errorReply(nil, mcp.PARSE_ERROR, "Parse error: the line is not JSON. Send one message on each line.")
 }

@@ -19,7 +19,7 @@ func FuzzServe(f *testing.F) {
 	f.Fuzz(func(t *testing.T, sent []byte) {
 		in := bytes.NewBuffer(append(bytes.Clone(sent), "\n"+`{"jsonrpc":"2.0","id":"the last one","method":"ping"}`...))
 		var out bytes.Buffer
-		decline := func(context.Context, jsontext.Value, func(Result)) bool { return false }
+		decline := func(context.Context, Params, func(Result)) bool { return false }
 		if err := Serve(t.Context(), server.NewMCPServer("s", "1", server.WithToolCapabilities(false)), decline, in, &out); err != nil {
 			t.Fatal(err)
 		}

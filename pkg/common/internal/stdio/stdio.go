@@ -12,7 +12,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 )
@@ -23,7 +22,7 @@ const exitGrace = 2 * time.Second
 // A CallFunc serves a tools/call request without mcp-go, which decodes a call
 // four times and encodes its result three times. It either calls reply once,
 // possibly after it has returned, or reports false to leave the call to mcp-go.
-type CallFunc func(ctx context.Context, params jsontext.Value, reply func(Result)) bool
+type CallFunc func(ctx context.Context, params Params, reply func(Result)) bool
 
 // A Result appends itself to a reply, as its "result" or "error" member.
 type Result interface {
