@@ -485,3 +485,217 @@ servers:
         enabled_by: []
     resources: []
     prompts: []
+  - name: sqlite
+    binary: mcp-sqlite
+    description: Answers questions of SQLite databases and CSV files, read-only unless told otherwise.
+    needs:
+      network: []
+      programs: []
+    example:
+      mcpServers:
+        sqlite:
+          command: /usr/local/bin/mcp-sqlite
+          args: [/path/to/data.db]
+    settings:
+      - name: databases
+        positional: true
+        env: MCP_SQLITE_DATABASES
+        type: string
+        value: FILE
+        repeatable: true
+        description: 'SQLite databases, CSV and TSV files, or :memory:'
+      - name: db-path
+        env: MCP_SQLITE_DB_PATH
+        type: string
+        value: FILE
+        repeatable: true
+        description: The same as a FILE argument
+      - name: max-heap
+        env: MCP_SQLITE_MAX_HEAP
+        type: size
+        value: SIZE
+        default: 512MiB
+        description: Most memory that SQLite may use for all calls together
+      - name: max-value
+        env: MCP_SQLITE_MAX_VALUE
+        type: size
+        value: SIZE
+        default: 64MiB
+        description: Largest text, blob or row
+      - name: log-level
+        env: MCP_SQLITE_LOG_LEVEL
+        type: string
+        value: debug|info|warn|error
+        default: info
+        enum: [debug, info, warn, error]
+        shared: true
+        description: Least severe message to log. Audit lines are info, unless they go to --audit-log
+      - name: log-file
+        env: MCP_SQLITE_LOG_FILE
+        type: string
+        value: FILE
+        shared: true
+        description: Log to this rotating file, not to stderr
+      - name: audit-log
+        env: MCP_SQLITE_AUDIT_LOG
+        type: string
+        value: FILE
+        shared: true
+        description: Write a JSON line for each call to this rotating file
+      - name: timeout
+        env: MCP_SQLITE_TIMEOUT
+        type: string
+        value: '[TOOL=]DURATION'
+        repeatable: true
+        shared: true
+        description: Time limit of every tool, or of one
+      - name: max-result-bytes
+        env: MCP_SQLITE_MAX_RESULT_BYTES
+        type: size
+        value: SIZE
+        default: 32KiB
+        shared: true
+        description: Largest text result; tools page what is longer
+      - name: disable-tool
+        env: MCP_SQLITE_DISABLE_TOOL
+        type: string
+        value: TOOL
+        repeatable: true
+        shared: true
+        description: Remove a tool
+      - name: confirm
+        env: MCP_SQLITE_CONFIRM
+        type: string
+        value: TOOL
+        implied: 'true'
+        repeatable: true
+        shared: true
+        description: Have the user approve each call that writes, or each call of one tool
+      - name: http
+        env: MCP_SQLITE_HTTP
+        type: string
+        value: ADDR
+        shared: true
+        description: Serve over HTTP at this address instead of stdio. A bare port means loopback
+      - name: token-file
+        env: MCP_SQLITE_TOKEN_FILE
+        type: string
+        value: FILE
+        shared: true
+        description: The bearer tokens that --http accepts, from mcpkit token. Edits apply live
+      - name: no-auth
+        env: MCP_SQLITE_NO_AUTH
+        type: boolean
+        shared: true
+        description: Accept requests without a token; on loopback only
+      - name: tls-cert
+        env: MCP_SQLITE_TLS_CERT
+        type: string
+        value: FILE
+        shared: true
+        description: The certificate chain for HTTPS, in PEM
+      - name: tls-key
+        env: MCP_SQLITE_TLS_KEY
+        type: string
+        value: FILE
+        shared: true
+        description: The certificate's private key, in PEM
+      - name: behind-proxy
+        env: MCP_SQLITE_BEHIND_PROXY
+        type: boolean
+        shared: true
+        description: Allow plain HTTP off loopback, because a proxy in front provides TLS
+      - name: allow-host
+        env: MCP_SQLITE_ALLOW_HOST
+        type: string
+        value: NAME
+        repeatable: true
+        shared: true
+        description: A further name under which clients reach this server
+      - name: allow-origin
+        env: MCP_SQLITE_ALLOW_ORIGIN
+        type: string
+        value: URL
+        repeatable: true
+        shared: true
+        description: A web origin whose pages may call this server
+      - name: rate-limit
+        env: MCP_SQLITE_RATE_LIMIT
+        type: integer
+        value: 'N'
+        default: '1000'
+        shared: true
+        description: Requests a second for each caller over HTTP; 0 for no limit
+    tools:
+      - name: read_query
+        description: Run a SQL query that only reads. Pass values in params. REGEXP and median() are available.
+        parameters:
+          - name: query
+            type: string
+            description: One SQLite statement
+            required: true
+          - name: params
+            type: string
+            description: JSON array for ? and ?1, or object for :name, @name and $name
+            holds_json: true
+          - name: database
+            type: string
+            description: Which one, if there are several
+          - name: limit
+            type: integer
+            description: Most rows to return
+            default: 100
+            min: 1
+          - name: offset
+            type: integer
+            description: Rows to skip
+            default: 0
+            min: 0
+          - name: format
+            type: string
+            description: json also tells numbers from text
+            default: table
+            enum: [table, json, csv]
+        returns: A header and rows, and the offset of the next page if there is one.
+        effect: reads
+        timeout: 30s
+        enabled_by: []
+      - name: list_tables
+        description: List all tables and views with their columns and keys. Call this before writing a query.
+        parameters:
+          - name: database
+            type: string
+            description: Only this one
+          - name: filter
+            type: string
+            description: Only tables whose name contains this
+          - name: offset
+            type: integer
+            description: Where the last page ended
+            default: 0
+            min: 0
+        returns: A line for each table. PK marks the primary key, and -> a foreign key.
+        effect: reads
+        timeout: 30s
+        enabled_by: []
+      - name: describe_table
+        description: 'Show one table in full: columns, foreign keys both ways, indexes, triggers, row count and a few rows.'
+        parameters:
+          - name: table_name
+            type: string
+            description: A table or view
+            required: true
+          - name: database
+            type: string
+            description: Which one, if there are several
+          - name: offset
+            type: integer
+            description: Where the last page ended
+            default: 0
+            min: 0
+        returns: A section for each of those that the table has.
+        effect: reads
+        timeout: 30s
+        enabled_by: []
+    resources: []
+    prompts: []
