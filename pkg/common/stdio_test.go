@@ -107,7 +107,7 @@ func TestOversizedLineIsRefusedAtFlatMemory(t *testing.T) {
 		expectQuiet(t, server)
 	}
 	if !servertest.HasRaceDetector() {
-		if peak := servertest.PeakMemory(t, server.Cmd.Process.Pid); peak > 90<<20 {
+		if peak := servertest.PeakMemory(t, server.Cmd.Process.Pid); peak > 64<<20 {
 			t.Errorf("peak memory %d MiB", peak>>20)
 		}
 	}

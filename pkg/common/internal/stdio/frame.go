@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -29,30 +30,30 @@ type frame struct {
 
 // readFrame returns the next line that is not blank, in memory of its own.
 func readFrame(in *bufio.Reader) (frame, error) {
-	var line []byte
-	for {
+	var start [][]byte // of a line that is longer than the buffer
+	for size := 0; ; {
 		chunk, err := in.ReadSlice('\n')
-		line = append(line, chunk...)
 		more := errors.Is(err, bufio.ErrBufferFull)
-		if len(line) > MaxMessageBytes+len("\r\n") {
-			return discardLine(in, line, more), nil
+		if size += len(chunk); size > MaxMessageBytes+len("\r\n") {
+			return discardLine(in, start[0], slices.Concat(start[len(start)-1], chunk), more), nil
 		}
 		if more {
+			start = append(start, bytes.Clone(chunk))
 			continue
 		}
+		line := bytes.Join(append(start, chunk), nil)
 		if data := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(data) > 0 {
 			return frame{data: data}, nil
 		}
 		if err != nil {
 			return frame{}, io.EOF
 		}
-		line = line[:0]
+		start, size = nil, 0
 	}
 }
 
-func discardLine(in *bufio.Reader, start []byte, more bool) frame {
-	head := bytes.Clone(start[:edgeBytes])
-	tail := bytes.Clone(start[len(start)-edgeBytes:])
+func discardLine(in *bufio.Reader, head, tail []byte, more bool) frame {
+	head, tail = head[:edgeBytes], tail[len(tail)-edgeBytes:]
 	for more {
 		chunk, err := in.ReadSlice('\n')
 		more = errors.Is(err, bufio.ErrBufferFull)
