@@ -2,10 +2,7 @@ package safepath
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -116,7 +113,7 @@ func (c *cloner) cloneFile(from, to spot, flush bool) error {
 	if err != nil {
 		return err
 	}
-	if err = copyAll(c.ctx, copied, source); err == nil {
+	if err = copyAll(c.ctx, copied, source, nil); err == nil {
 		c.copyMode(source, copied, info)
 		if flush {
 			err = copied.Sync()
@@ -134,64 +131,11 @@ func (c *cloner) copyMode(source, copied *os.File, info fs.FileInfo) {
 	}
 }
 
-func copyAll(ctx context.Context, to io.Writer, from io.Reader) error {
-	for ctx.Err() == nil {
-		if _, err := io.CopyN(to, from, copyChunk); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-	}
-	return ctx.Err()
-}
-
-// Digest returns the SHA-256 of a file's content in hex. That of a link covers
-// its target's name, and that of a folder all names and contents inside it.
-func (p Path) Digest(ctx context.Context) (digest string, err error) {
-	buffer := make([]byte, 32<<10)
-	err = p.at(Read, func(s spot) error {
-		digest, err = s.digest(ctx, buffer)
-		return err
-	})
-	return digest, err
-}
-
-func (s spot) digest(ctx context.Context, buffer []byte) (string, error) {
-	info, err := s.dir.Lstat(s.name)
-	if err != nil {
-		return "", err
-	}
-	hash, kind := sha256.New(), ""
-	switch {
-	case isLink(info):
-		var target string
-		target, err = s.dir.Readlink(s.name)
-		kind = "link "
-		fmt.Fprint(hash, target)
-	case info.IsDir():
-		kind = "folder "
-		err = s.each(func(child spot, e Entry) error {
-			digest, err := child.digest(ctx, buffer)
-			fmt.Fprintf(hash, "%s\x00%s\x00", e.Name, digest)
-			return err
-		})
-	case !isRegular(info):
-		kind = "special "
-	default:
-		err = s.read(ctx, hash, buffer)
-	}
-	return kind + hex.EncodeToString(hash.Sum(nil)), err
-}
-
-func (s spot) read(ctx context.Context, into io.Writer, buffer []byte) error {
-	file, _, err := openIn(s.dir, s.name, os.O_RDONLY, 0)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
+// copyAll is [io.CopyBuffer] that stops when ctx ends.
+func copyAll(ctx context.Context, to io.Writer, from io.Reader, buffer []byte) (err error) {
 	for n := int64(copyChunk); n == copyChunk && err == nil; {
 		if err = ctx.Err(); err == nil {
-			n, err = io.CopyBuffer(into, io.LimitReader(file, copyChunk), buffer)
+			n, err = io.CopyBuffer(to, io.LimitReader(from, copyChunk), buffer)
 		}
 	}
 	return err

@@ -26,6 +26,9 @@ type Entry struct {
 // IsDir reports whether the entry is a folder, and not a link to one.
 func (e Entry) IsDir() bool { return e.Type == fs.ModeDir }
 
+// Compare orders entries by the bytes of their names.
+func (e Entry) Compare(other Entry) int { return strings.Compare(e.Name, other.Name) }
+
 // A Stamp is what the file system says of one version of an entry.
 type Stamp struct {
 	Size int64
@@ -97,7 +100,7 @@ func (d *Dir) Entries() ([]Entry, error) {
 
 func (h handle) entries() (entries []Entry, err error) {
 	err = h.scan(func(e Entry) { entries = append(entries, e) })
-	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(entries, Entry.Compare)
 	return entries, err
 }
 

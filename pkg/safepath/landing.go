@@ -20,8 +20,8 @@ type landing struct {
 func (l landing) check(ctx context.Context) error {
 	switch {
 	case l.from.Info == nil:
-		return explain(l.from.Real, fs.ErrNotExist)
-	case holds(l.from.Real, l.to.Real):
+		return l.from.CheckExists()
+	case Holds(l.from.Real, l.to.Real):
 		return fault.InvalidArgument.Errorf("%s is inside %s", l.to.Real, l.from.Real).Hint("Choose a destination outside it")
 	case isLink(l.from.Info):
 		return l.checkLink(l.from.Real, l.to.Real, l.to.Name())
@@ -53,7 +53,7 @@ func (l landing) checkFolder(ctx context.Context, parent handle, name string, fr
 			return fault.Denied.Errorf("%s is protected, and would not be as %s", from.join(e.Name), to.join(e.Name))
 		case e.IsDir():
 			return l.checkFolder(ctx, dir, e.Name, from.enter(e.Name), to.enter(e.Name), inside.enter(e.Name))
-		case e.Type == fs.ModeSymlink && len(inside.folded) == 0 && len(to.folded) > 0 && l.from.guard.names.leadsOn(to.folded[len(to.folded)-1]):
+		case e.Type == fs.ModeSymlink && len(inside.folded) == 0 && l.from.guard.names.leadsOn(fold(l.to.Name())):
 			return l.checkLink(from.join(e.Name), to.join(e.Name), e.Name)
 		}
 		return nil

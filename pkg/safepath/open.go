@@ -23,6 +23,17 @@ func (p Path) IsRoot() bool {
 	return len(steps) == 0
 }
 
+// CheckExists returns an error if nothing was at the path.
+func (p Path) CheckExists() error {
+	switch {
+	case p.Info != nil:
+		return nil
+	case !p.Root.Available():
+		return p.unavailable()
+	}
+	return explain(p.Real, fs.ErrNotExist)
+}
+
 // Open opens a regular file for reading.
 func (p Path) Open() (*os.File, fs.FileInfo, error) { return p.OpenFile(os.O_RDONLY, 0) }
 
@@ -114,7 +125,7 @@ func openDirIn(parent *os.Root, name string) (*os.Root, error) {
 }
 
 func (p Path) unavailable() error {
-	return fault.Unavailable.Errorf("the allowed folder %s is missing", p.base).Hint("If it is on a drive, connect that and call again")
+	return fault.Unavailable.Errorf("the allowed folder %s is missing", p.Root.Given).Hint("If it is on a drive, connect that and call again")
 }
 
 var errSwapped = fault.Conflict.Errorf("the path changed while it was being opened").Hint("Call again")

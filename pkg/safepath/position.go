@@ -22,7 +22,7 @@ func (p Path) position() position {
 	at := position{guard: p.guard, real: p.Real, folded: split(folded)}
 	at.verdict = p.guard.names.judge(p.Root, at.folded)
 	at.special = p.heldRoot() != nil || slices.ContainsFunc(p.guard.pinned, func(pin pin) bool {
-		return holds(folded, pin.folded) || holds(pin.folded, folded)
+		return Holds(folded, pin.folded) || Holds(pin.folded, folded)
 	})
 	return at
 }
@@ -38,7 +38,8 @@ func (p Path) heldRoot() *Root {
 	return nil
 }
 
-func holds(dir, path string) bool {
+// Holds reports whether a real path is the folder dir or inside it.
+func Holds(dir, path string) bool {
 	_, ok := below(dir, path)
 	return ok
 }

@@ -65,7 +65,7 @@ func (g *Guard) resolve(name string, access Access, followLast bool) (Path, erro
 	end, walkErr := w.walk(absolute)
 	// Outside the roots every answer is the same, so nothing is learnt there.
 	p, ok := g.place(end.path)
-	if !ok || errors.Is(walkErr, errVolume) {
+	if !ok || errors.Is(walkErr, errVolume) || slices.ContainsFunc(end.links, dependsOnProcess) {
 		return Path{}, g.outside(name)
 	}
 	for _, link := range end.links {
@@ -84,6 +84,10 @@ func (g *Guard) resolve(name string, access Access, followLast bool) (Path, erro
 	p.Info, p.access = end.info, access
 	return p, nil
 }
+
+// dependsOnProcess reports whether a link, such as /proc/self, could lead a child
+// that is given the same path somewhere else.
+func dependsOnProcess(link string) bool { return Holds("/proc", link) || Holds("/dev/fd", link) }
 
 func (g *Guard) absolute(name string) (string, error) {
 	switch {
@@ -209,4 +213,27 @@ func explain(name string, err error) error {
 		return fault.NotFound.Errorf("%s: %w", name, err).Hint("List its folder to see what is there")
 	}
 	return fault.CodeOf(err).Errorf("%s: %w", name, err)
+}
+
+// Strict returns the guard without [Config.LooseNames].
+func (g *Guard) Strict() *Guard {
+	strict := *g
+	strict.looseNames = false
+	return &strict
+}
+
+// Allows reports whether the roots and names allow a path that was real when it
+// was noted. It touches no file, so it is no licence to use the path.
+func (g *Guard) Allows(real string, access Access) bool {
+	p, ok := g.place(real)
+	return ok && p.check(real, access) == nil
+}
+
+// ForWriting returns a path that was checked for reading, checked for writing.
+func (p Path) ForWriting() (Path, error) {
+	if err := p.check(p.Real, Write); err != nil {
+		return Path{}, err
+	}
+	p.access = Write
+	return p, nil
 }

@@ -3,6 +3,8 @@ package safepath
 import (
 	"io/fs"
 	"os"
+	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -25,3 +27,9 @@ func syncVolume(*os.File) error { return unix.Sync() }
 
 // hasFlags reports whether a file has BSD flags, which a new file would lack.
 func hasFlags(stat *unix.Stat_t) bool { return stat.Flags != 0 }
+
+// Times returns when an existing path was made and last read, or zero if unknown.
+func (p Path) Times() (created, accessed time.Time) {
+	stat := p.Info.Sys().(*syscall.Stat_t)
+	return time.Unix(stat.Birthtimespec.Unix()), time.Unix(stat.Atimespec.Unix())
+}

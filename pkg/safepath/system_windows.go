@@ -3,6 +3,8 @@ package safepath
 import (
 	"path/filepath"
 	"strings"
+	"syscall"
+	"time"
 
 	"golang.org/x/sys/windows"
 
@@ -49,4 +51,10 @@ func longName(path string) string {
 		return path
 	}
 	return windows.UTF16ToString(long[:n])
+}
+
+// Times returns when an existing path was made and last read, or zero if unknown.
+func (p Path) Times() (created, accessed time.Time) {
+	data := p.Info.Sys().(*syscall.Win32FileAttributeData)
+	return time.Unix(0, data.CreationTime.Nanoseconds()), time.Unix(0, data.LastAccessTime.Nanoseconds())
 }

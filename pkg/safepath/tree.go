@@ -2,7 +2,6 @@ package safepath
 
 import (
 	"context"
-	"io/fs"
 	"os"
 
 	"github.com/mcpkit/mcpkit/pkg/fault"
@@ -19,6 +18,9 @@ func (p Path) Move(ctx context.Context, dst Path) error {
 	}
 	if err := (landing{from: p, to: dst}).check(ctx); err != nil {
 		return err
+	}
+	if p.IsRespelling(dst) {
+		return p.at(Write, func(s spot) error { return s.dir.Rename(s.name, dst.Name()) })
 	}
 	return p.at(Write, func(from spot) error {
 		return dst.at(Write, func(to spot) error { return move(ctx, from, to) })
@@ -152,7 +154,7 @@ func (p Path) checkRemovable() error {
 	}
 	folded := fold(p.Real)
 	for _, pin := range p.guard.pinned {
-		if holds(folded, pin.folded) {
+		if Holds(folded, pin.folded) {
 			return fault.Denied.Errorf("%s holds %s, which belongs to the server itself", p.Real, pin.real)
 		}
 	}
@@ -175,14 +177,6 @@ func (p Path) IsRespelling(dst Path) bool {
 		})
 	})
 	return err == nil && spellings == 1
-}
-
-// Respell renames p to a path for which [Path.IsRespelling] holds.
-func (p Path) Respell(dst Path) error {
-	if !p.IsRespelling(dst) {
-		return explain(dst.Real, fs.ErrExist)
-	}
-	return p.at(Write, func(s spot) error { return s.dir.Rename(s.name, dst.Name()) })
 }
 
 func move(ctx context.Context, from, to spot) error {

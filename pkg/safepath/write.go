@@ -58,7 +58,7 @@ func (p Path) OpenToChange(flag int) (*os.File, fs.FileInfo, error) {
 		return nil, nil, err
 	}
 	file, info, err := p.OpenFile(os.O_RDWR|flag, 0)
-	if err == nil && flag&os.O_APPEND == 0 && p.Info != nil && !isUnchanged(p.Info, info) {
+	if err == nil && flag&os.O_APPEND == 0 && p.Info != nil && !IsUnchanged(p.Info, info) {
 		_ = file.Close()
 		return nil, nil, p.changedMeanwhile()
 	}
@@ -78,7 +78,8 @@ func (p Path) CheckChangeable() error {
 	return nil
 }
 
-func isUnchanged(before, now fs.FileInfo) bool {
+// IsUnchanged reports whether two looks saw one file, with the same size and mtime.
+func IsUnchanged(before, now fs.FileInfo) bool {
 	return before.Size() == now.Size() && before.ModTime().Equal(now.ModTime()) && os.SameFile(before, now)
 }
 
@@ -121,7 +122,7 @@ func (p Path) swap(s spot, old *os.File, info fs.FileInfo, content *io.SectionRe
 		return nil
 	})
 	if err == nil {
-		if now, statErr := s.dir.Lstat(s.name); statErr != nil || !isUnchanged(info, now) {
+		if now, statErr := s.dir.Lstat(s.name); statErr != nil || !IsUnchanged(info, now) {
 			err = p.changedMeanwhile()
 		} else {
 			err = s.dir.Rename(staged.name, s.name)
