@@ -251,7 +251,7 @@ servers:
         type: string
         value: DIR
         repeatable: true
-        description: The folders that may be read and written. With none, the client's roots are used
+        description: The folders that may be read and written. With no folder named, the client's roots are used
       - name: read-only-dir
         env: MCP_FILESYSTEM_READ_ONLY_DIR
         type: string
@@ -274,6 +274,30 @@ servers:
         value: GLOB
         repeatable: true
         description: Lift the built-in protection of matching paths, such as .env. --deny-path wins
+      - name: undo-size
+        env: MCP_FILESYSTEM_UNDO_SIZE
+        type: size
+        value: SIZE
+        default: 1GiB
+        description: How much the undo journal holds; the oldest changes make room
+      - name: undo-age
+        env: MCP_FILESYSTEM_UNDO_AGE
+        type: duration
+        value: DURATION
+        default: 336h
+        description: How long a change can be undone
+      - name: index-size
+        env: MCP_FILESYSTEM_INDEX_SIZE
+        type: size
+        value: SIZE
+        default: 64MiB
+        description: Memory for the index that speeds up repeated searches; 0 turns it off
+      - name: convert
+        env: MCP_FILESYSTEM_CONVERT
+        type: string
+        value: KIND
+        enum: [document, image]
+        description: Convert the file on standard input and exit. The server runs itself this way
       - name: log-level
         env: MCP_FILESYSTEM_LOG_LEVEL
         type: string
@@ -413,6 +437,43 @@ servers:
         effect: reads
         timeout: 30s
         enabled_by: []
+      - name: read_multiple_files
+        description: Read several text files. One failure does not stop the rest.
+        parameters:
+          - name: paths
+            type: array
+            description: The files
+            required: true
+            min: 1
+            max: 1000
+            items:
+              type: string
+        returns: Each file's text, or its error, under its path. Long files share the room that short ones leave.
+        effect: reads
+        timeout: 30s
+        enabled_by: []
+      - name: read_media_file
+        description: Read an image, audio or other binary file. A large image is scaled down.
+        parameters:
+          - name: path
+            type: string
+            description: The file
+            required: true
+        returns: An image or audio block, or else an embedded resource; and a line if an image was converted.
+        effect: reads
+        timeout: 30s
+        enabled_by: []
+      - name: get_file_info
+        description: Get a file's or folder's size, times and permissions.
+        parameters:
+          - name: path
+            type: string
+            description: A file or folder
+            required: true
+        returns: Lines for size, created, modified, accessed, isDirectory, isFile and permissions.
+        effect: reads
+        timeout: 30s
+        enabled_by: []
       - name: list_directory
         description: List a folder's entries.
         parameters:
@@ -448,6 +509,29 @@ servers:
         effect: reads
         timeout: 30s
         enabled_by: []
+      - name: directory_tree
+        description: Outline a folder's tree. What does not fit is folded into counts.
+        parameters:
+          - name: path
+            type: string
+            description: The folder
+            required: true
+          - name: excludePatterns
+            type: array
+            description: Globs to leave out
+            items:
+              type: string
+          - name: depth
+            type: integer
+            description: Levels to show
+            min: 0
+          - name: include_ignored
+            type: boolean
+            description: Also git-ignored paths
+        returns: An indented outline; folders end in a slash.
+        effect: reads
+        timeout: 30s
+        enabled_by: []
       - name: list_allowed_directories
         description: List the folders that these tools can reach. Relative paths start in the first.
         parameters: []
@@ -474,7 +558,7 @@ servers:
               type: string
           - name: include_ignored
             type: boolean
-            description: Also .git and git-ignored paths
+            description: Also git-ignored paths
           - name: offset
             type: integer
             description: Results to skip
@@ -483,7 +567,257 @@ servers:
         effect: reads
         timeout: 30s
         enabled_by: []
-    resources: []
+      - name: search_content
+        description: Find text in files, like grep. Gives path:line:text.
+        parameters:
+          - name: path
+            type: string
+            description: A folder or file
+            required: true
+          - name: pattern
+            type: string
+            description: Text within a line
+            required: true
+            min: 1
+            max: 4096
+          - name: regex
+            type: boolean
+            description: pattern is RE2
+          - name: ignore_case
+            type: boolean
+            description: Any letter case
+          - name: glob
+            type: string
+            description: Only such files, as *.go
+          - name: context
+            type: integer
+            description: Lines around each match
+            min: 0
+            max: 100
+          - name: files_only
+            type: boolean
+            description: Only the paths
+          - name: include_ignored
+            type: boolean
+            description: Also git-ignored paths
+          - name: offset
+            type: integer
+            description: Results to skip
+            min: 0
+        returns: path:line:text for each match and path-line-text for context, in a stable order, then what was skipped.
+        effect: reads
+        timeout: 30s
+        enabled_by: []
+      - name: wait_for_change
+        description: Wait until a file, or anything in a folder, changes.
+        parameters:
+          - name: path
+            type: string
+            description: A file or folder; it need not exist yet
+            required: true
+          - name: timeout_seconds
+            type: integer
+            description: Longest wait
+            default: 30
+            min: 1
+            max: 45
+        returns: A line for each path that was created, modified or deleted in one burst, or that nothing changed.
+        effect: reads
+        timeout: 48s
+        enabled_by: []
+      - name: write_file
+        description: Create or replace a text file, making its folders. To change a part, use edit_file.
+        parameters:
+          - name: path
+            type: string
+            description: The file
+            required: true
+          - name: content
+            type: string
+            description: The text
+            required: true
+          - name: append
+            type: boolean
+            description: Add to the end
+          - name: encoding
+            type: string
+            description: If not UTF-8
+          - name: permanent
+            type: boolean
+            description: Only if too large to undo
+        returns: A confirmation with the change's id.
+        effect: destroys
+        timeout: 30s
+        enabled_by: []
+        disabled_by: [--read-only]
+      - name: edit_file
+        description: Replace text in a file, keeping its line endings and indentation.
+        parameters:
+          - name: path
+            type: string
+            description: The file
+            required: true
+          - name: edits
+            type: array
+            description: Applied in order, all or none
+            required: true
+            min: 1
+            max: 1000
+            items:
+              type: object
+              fields:
+                - name: oldText
+                  type: string
+                  description: Text that occurs once
+                  required: true
+                - name: newText
+                  type: string
+                  description: Its replacement
+                  required: true
+                - name: replaceAll
+                  type: boolean
+                  description: Replace every occurrence
+          - name: dryRun
+            type: boolean
+            description: Only show the diff
+          - name: encoding
+            type: string
+            description: If not UTF-8
+          - name: permanent
+            type: boolean
+            description: Only if too large to undo
+        returns: A unified diff, then the change's id.
+        effect: destroys
+        timeout: 30s
+        enabled_by: []
+        disabled_by: [--read-only]
+      - name: replace_in_files
+        description: Replace every match in many files, as one change.
+        parameters:
+          - name: path
+            type: string
+            description: A folder or file
+            required: true
+          - name: pattern
+            type: string
+            description: Text to replace
+            required: true
+            min: 1
+            max: 65536
+          - name: replacement
+            type: string
+            description: With regex, $1 is a group
+            required: true
+          - name: regex
+            type: boolean
+            description: pattern is RE2
+          - name: glob
+            type: string
+            description: Only such files, as *.go
+          - name: dryRun
+            type: boolean
+            description: Only show the diff
+          - name: include_ignored
+            type: boolean
+            description: Also git-ignored paths
+          - name: permanent
+            type: boolean
+            description: Only if too large to undo
+        returns: A unified diff, the counts with the change's id, then what was skipped.
+        effect: destroys
+        timeout: 45s
+        enabled_by: []
+        disabled_by: [--read-only]
+      - name: create_directory
+        description: Make a folder and its parents. It may already exist.
+        parameters:
+          - name: path
+            type: string
+            description: The folder
+            required: true
+        returns: A confirmation with the change's id.
+        effect: writes
+        timeout: 30s
+        enabled_by: []
+        disabled_by: [--read-only]
+      - name: move_file
+        description: Move or rename a file or folder.
+        parameters:
+          - name: source
+            type: string
+            description: A file or folder
+            required: true
+          - name: destination
+            type: string
+            description: Its whole new path, which must not exist
+            required: true
+        returns: A confirmation with the change's id.
+        effect: destroys
+        timeout: 45s
+        enabled_by: []
+        disabled_by: [--read-only]
+      - name: copy_file
+        description: Copy a file or folder.
+        parameters:
+          - name: source
+            type: string
+            description: A file or folder
+            required: true
+          - name: destination
+            type: string
+            description: Its whole new path, which must not exist
+            required: true
+        returns: A confirmation with the change's id, then the secrets and special files that were left out.
+        effect: writes
+        timeout: 45s
+        enabled_by: []
+        disabled_by: [--read-only]
+      - name: delete_file
+        description: Delete a file or folder.
+        parameters:
+          - name: path
+            type: string
+            description: A file, link or folder
+            required: true
+          - name: recursive
+            type: boolean
+            description: Needed for a folder that is not empty
+          - name: permanent
+            type: boolean
+            description: Only if too large to undo
+        returns: A confirmation with the change's id.
+        effect: destroys
+        timeout: 45s
+        enabled_by: []
+        disabled_by: [--read-only]
+      - name: undo_change
+        description: Revert a write, edit, move, copy or delete. Never overwrites later changes.
+        parameters:
+          - name: id
+            type: integer
+            description: 'Default: the latest not yet undone'
+            min: 0
+        returns: The change that was undone.
+        effect: destroys
+        timeout: 45s
+        enabled_by: []
+        disabled_by: [--read-only]
+      - name: list_changes
+        description: List past changes with their ids, newest first.
+        parameters:
+          - name: offset
+            type: integer
+            description: Changes to skip
+            min: 0
+        returns: 'One line a change: id, time, tool, path, and whether it is undone, permanent or interrupted.'
+        effect: reads
+        timeout: 30s
+        enabled_by: []
+        disabled_by: [--read-only]
+    resources:
+      - uri: file://{+path}
+        name: file
+        description: A file's content or a folder's entries. Subscribe to hear of changes.
     prompts: []
   - name: sqlite
     binary: mcp-sqlite

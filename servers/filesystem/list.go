@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/pkg/safepath"
@@ -76,7 +75,7 @@ type listed struct {
 	size int64
 }
 
-func byName(a, b listed) int { return strings.Compare(a.Name, b.Name) }
+func byName(a, b listed) int { return a.Compare(b.Entry) }
 func bySize(a, b listed) int { return cmp.Or(cmp.Compare(b.size, a.size), byName(a, b)) }
 
 func (s *server) list(ctx context.Context, name string, l *listing) error {

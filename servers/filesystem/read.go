@@ -1,9 +1,14 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"math"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/gabriel-vasile/mimetype"
@@ -11,11 +16,12 @@ import (
 	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/pkg/fault"
 	"github.com/mcpkit/mcpkit/pkg/safepath"
+	"github.com/mcpkit/mcpkit/servers/filesystem/internal/convert"
 	"github.com/mcpkit/mcpkit/servers/filesystem/internal/text"
 )
 
-// readNoteBytes is the room that a read keeps for its closing lines.
-const readNoteBytes = 256
+// closingBytes is the room that a result keeps for its closing lines.
+const closingBytes = 256
 
 type readArgs struct {
 	Path     string `json:"path" desc:"The file"`
@@ -45,7 +51,7 @@ func (s *server) readTextFile() common.Tool {
 
 // lines returns the range that the arguments select.
 func (a readArgs) lines(budget int) (text.Range, error) {
-	r := text.Range{Tail: a.Tail, Skip: max(a.Offset-1, 0), SkipBytes: max(a.Column-1, 0), Lines: a.Limit, Room: budget - readNoteBytes}
+	r := text.Range{Tail: a.Tail, Skip: max(a.Offset-1, 0), SkipBytes: max(a.Column-1, 0), Lines: a.Limit, Room: budget - closingBytes}
 	switch {
 	case a.Head > 0 && a.Tail > 0:
 		return r, fault.InvalidArgument.Errorf("head and tail cannot both be given").Hint("Make two calls")
@@ -57,23 +63,40 @@ func (a readArgs) lines(budget int) (text.Range, error) {
 	return r, nil
 }
 
+// openText opens a file and reads its beginning.
+func openText(p safepath.Path, encoding string) (*os.File, *text.File, error) {
+	file, info, err := p.Open()
+	if err != nil {
+		return nil, nil, err
+	}
+	content, err := text.Open(file, info.Size(), encoding)
+	if err != nil {
+		_ = file.Close()
+	}
+	return file, content, err
+}
+
 // readText returns a page with its closing lines. again says how to ask for more.
 func (s *server) readText(ctx context.Context, p safepath.Path, args readArgs, budget int, again string) (string, error) {
 	lines, err := args.lines(budget)
 	if err != nil {
 		return "", err
 	}
-	file, info, err := p.Open()
+	file, content, err := openText(p, args.Encoding)
 	if err != nil {
 		return "", err
 	}
 	defer file.Close()
-	content, err := text.Open(file, info.Size(), args.Encoding)
-	if err != nil {
-		return "", err
-	}
 	if content.IsBinary() {
-		return "", notText(p, content.Head, info.Size())
+		extracted, err := s.converter.Document(ctx, file, content.Head)
+		if errors.Is(err, convert.ErrOtherKind) {
+			return "", notText(p, content.Head, content.Size())
+		} else if err != nil {
+			return "", fmt.Errorf("%s: %w", p.Real, err)
+		}
+		if content, err = text.Open(bytes.NewReader(extracted), int64(len(extracted)), ""); err != nil {
+			return "", err
+		}
 	}
 	page, err := content.Read(ctx, lines)
 	if err != nil {
@@ -113,6 +136,68 @@ func (a readArgs) rest(page text.Page) (changed string) {
 		changed += fmt.Sprintf(" tail=%d", a.Tail)
 	}
 	return changed
+}
+
+// minShare is the least of the budget that is worth giving to one of several files.
+const minShare = 2 * closingBytes
+
+type readMultipleArgs struct {
+	Paths []string `json:"paths" min:"1" max:"1000" desc:"The files"`
+}
+
+func (s *server) readMultipleFiles() common.Tool {
+	return common.NewTool(common.Spec{
+		Name:        "read_multiple_files",
+		Description: "Read several text files. One failure does not stop the rest.",
+		Returns:     "Each file's text, or its error, under its path. Long files share the room that short ones leave.",
+		Effect:      common.Reads,
+	}, func(ctx context.Context, args readMultipleArgs) (common.Result, error) {
+		common.Audit(ctx, strings.Join(args.Paths, " "))
+		guard, err := s.roots.guard(ctx)
+		if err != nil {
+			return common.Result{}, err
+		}
+		const separator = "\n---\n"
+		paths, errs, wants := make([]safepath.Path, len(args.Paths)), make([]error, len(args.Paths)), make([]int, len(args.Paths))
+		for i, name := range args.Paths {
+			wants[i] = len(name) + len(separator) + len(":\n\n")
+			if paths[i], errs[i] = guard.Resolve(name, safepath.Read); paths[i].Info != nil {
+				wants[i] += int(min(paths[i].Info.Size(), math.MaxInt32))
+			}
+		}
+		var parts []string
+		room := common.Budget(ctx) - closingBytes
+		for i, name := range args.Paths {
+			head, content := printable(name)+":\n", ""
+			share := max(fairShare(room-closingBytes, wants[i:])+closingBytes, minShare+len(head)) - len(head) - len(separator) - 1
+			if errs[i] == nil {
+				content, errs[i] = s.readText(ctx, paths[i], readArgs{}, share, "call read_text_file")
+			}
+			if errs[i] != nil {
+				head, content = printable(name)+": Error - ", fault.Text(errs[i])
+			}
+			part := head + content + "\n"
+			if room -= len(part) + len(separator); room < 0 {
+				parts = append(parts, fmt.Sprintf("[more: call again with the last %s]", counted(len(args.Paths)-i, "path")))
+				break
+			}
+			parts = append(parts, part)
+		}
+		return common.Text(strings.Join(parts, separator)), nil
+	})
+}
+
+// fairShare returns the most that any one may have, so that all small wants are
+// met and the large ones get the same.
+func fairShare(room int, wants []int) int {
+	for i, want := range slices.Sorted(slices.Values(wants)) {
+		if rest := len(wants) - i; want*rest > room {
+			return room/rest - closingBytes // a cut file also needs its closing line
+		} else if rest > 1 {
+			room -= want
+		}
+	}
+	return room
 }
 
 func notText(p safepath.Path, head []byte, size int64) error {

@@ -9,11 +9,14 @@ import (
 	"github.com/mcpkit/mcpkit/servers/filesystem/internal/walk"
 )
 
+// parallelWalks is how many calls of a tool may walk at once; each uses all cores.
+const parallelWalks = 8
+
 type searchFilesArgs struct {
 	Path           string   `json:"path" desc:"The folder"`
 	Pattern        string   `json:"pattern" min:"1" desc:"*.py matches names at any depth; src/**/*.py, paths"`
 	Exclude        []string `json:"excludePatterns,omitempty" desc:"Globs to leave out"`
-	IncludeIgnored bool     `json:"include_ignored,omitempty" desc:"Also .git and git-ignored paths"`
+	IncludeIgnored bool     `json:"include_ignored,omitempty" desc:"Also git-ignored paths"`
 	Offset         int      `json:"offset,omitempty" min:"0" desc:"Results to skip"`
 }
 
@@ -23,6 +26,7 @@ func (s *server) searchFiles() common.Tool {
 		Description: "Find files and folders by name with a glob.",
 		Returns:     "Absolute paths, one a line, then what was skipped.",
 		Effect:      common.Reads,
+		Parallel:    parallelWalks,
 	}, func(ctx context.Context, args searchFilesArgs) (common.Result, error) {
 		start, err := s.resolve(ctx, args.Path, safepath.Read)
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -45,10 +46,10 @@ func newResultPage(ctx context.Context, offset int) *resultPage {
 	return &resultPage{Page: common.NewPage(walkBudget(ctx)), offset: offset}
 }
 
-func walkBudget(ctx context.Context) int {
-	budget := common.Budget(ctx)
-	return budget - min(512, budget/4)
-}
+// reasonBytes is the room for saying why paths were skipped.
+const reasonBytes = 400
+
+func walkBudget(ctx context.Context) int { return common.Budget(ctx) - reasonBytes }
 
 // add counts a result and reports whether there is room for more.
 func (p *resultPage) add(render func() string) bool {
@@ -97,6 +98,17 @@ func noteSkipped(page *common.Page, skipped walk.Skipped) {
 		for i, err := range skipped.Examples {
 			examples[i] = printable(err.Error())
 		}
-		page.Note("skipped %s: %.450s", counted(skipped.Failed, "unreadable path"), strings.Join(examples, "; "))
+		reasons := strings.Join(examples, "; ")
+		if len(reasons) > reasonBytes {
+			reasons = strings.ToValidUTF8(reasons[:reasonBytes], "") + "..."
+		}
+		page.Note("could not use %s: %s", counted(skipped.Failed, "path"), reasons)
 	}
+}
+
+func timestamp(t time.Time) string {
+	if t.IsZero() {
+		return "unknown"
+	}
+	return t.Local().Format(time.RFC3339)
 }

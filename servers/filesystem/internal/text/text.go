@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -18,6 +19,9 @@ import (
 
 // HeadBytes is how much of a file tells whether it is text, as in git.
 const HeadBytes = 8000
+
+// ErrBinary marks the refusal of a file that is not text.
+var ErrBinary = errors.New("binary file")
 
 // A Codec is how a file holds its text.
 type Codec struct {
@@ -65,22 +69,6 @@ func (c Codec) NewReader(r io.Reader) io.Reader {
 		return r
 	}
 	return c.encoding.NewDecoder().Reader(r)
-}
-
-// Decode returns a whole file's text, provided that it encodes to the same bytes.
-func (c Codec) Decode(content []byte) (string, error) {
-	content = content[len(c.Mark):]
-	if c.IsUTF8() {
-		if utf8.Valid(content) {
-			return string(content), nil
-		}
-		return "", fault.InvalidArgument.Errorf("the file is not valid UTF-8").Hint("Give its encoding, such as windows-1252, gbk or shift_jis")
-	}
-	decoded, err := c.encoding.NewDecoder().Bytes(content)
-	if again, againErr := c.encoding.NewEncoder().Bytes(decoded); err != nil || againErr != nil || !bytes.Equal(again, content) {
-		return "", fault.InvalidArgument.Errorf("some of the file's bytes do not fit the encoding, and would be lost").Hint("Give its true encoding")
-	}
-	return string(decoded), nil
 }
 
 // Encode returns text as the file holds it, without the mark.
@@ -132,4 +120,28 @@ func (f *File) section(from, to int64) *io.SectionReader {
 		return io.NewSectionReader(bytes.NewReader(f.Head), from, to-from)
 	}
 	return io.NewSectionReader(f.content, from, to-from)
+}
+
+// Size returns the file's length in bytes.
+func (f *File) Size() int64 { return f.size }
+
+// Decode returns the whole text, provided that it encodes to the same bytes.
+func (f *File) Decode() (string, error) {
+	var raw strings.Builder
+	raw.Grow(int(f.size))
+	if _, err := io.CopyBuffer(&raw, f.section(int64(len(f.Mark)), f.size), make([]byte, min(f.size+1, chunkBytes))); err != nil {
+		return "", err
+	}
+	content := raw.String()
+	if f.IsUTF8() {
+		if utf8.ValidString(content) {
+			return content, nil
+		}
+		return "", fault.InvalidArgument.Errorf("the file is not valid UTF-8").Hint("Give edit_file its encoding, such as windows-1252 or gbk")
+	}
+	decoded, err := f.encoding.NewDecoder().String(content)
+	if again, againErr := f.Encode(decoded); err != nil || againErr != nil || again != content {
+		return "", fault.InvalidArgument.Errorf("some of the file's bytes do not fit the encoding, and would be lost").Hint("Give its true encoding")
+	}
+	return decoded, nil
 }

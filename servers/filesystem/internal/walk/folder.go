@@ -3,7 +3,6 @@ package walk
 import (
 	"io"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/mcpkit/mcpkit/pkg/safepath"
@@ -111,7 +110,7 @@ func (f *Folder) list(options *Options, skipped *Skipped) error {
 	}
 	if !options.IncludeIgnored {
 		f.Scope = f.Scope.read(f.Dir, func(name string) bool {
-			_, found := slices.BinarySearchFunc(entries, name, func(e safepath.Entry, name string) int { return strings.Compare(e.Name, name) })
+			_, found := slices.BinarySearchFunc(entries, safepath.Entry{Name: name}, safepath.Entry.Compare)
 			return found
 		})
 	}

@@ -57,6 +57,8 @@ func (s *Skipped) add(more Skipped) {
 // and may still be running when Run returns.
 type Walker[T any] struct {
 	Options
+	// BeforeListing, if set, gets the real path of each folder that is opened.
+	BeforeListing func(dir string)
 	// OnFolder, if set, sees each folder, and says whether to enter its subfolders.
 	OnFolder func(*Folder) bool
 	// OnEntry, if set, sees each entry, and may give a result.
@@ -206,6 +208,9 @@ func (r *run[T]) do(t *task[T]) {
 func (r *run[T]) open(t *task[T], f *Folder) error {
 	f.users.Store(1)
 	defer f.release()
+	if r.BeforeListing != nil {
+		r.BeforeListing(f.Real())
+	}
 	if err := f.list(&r.Options, &t.skipped); err != nil {
 		return err
 	}

@@ -1,0 +1,158 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/mcpkit/mcpkit/pkg/common"
+	"github.com/mcpkit/mcpkit/pkg/fault"
+	"github.com/mcpkit/mcpkit/pkg/safepath"
+	"github.com/mcpkit/mcpkit/servers/filesystem/internal/search"
+	"github.com/mcpkit/mcpkit/servers/filesystem/internal/text"
+	"github.com/mcpkit/mcpkit/servers/filesystem/internal/walk"
+)
+
+// shownLineBytes is how much of a long line a search shows.
+const shownLineBytes = 400
+
+type searchContentArgs struct {
+	Path           string `json:"path" desc:"A folder or file"`
+	Pattern        string `json:"pattern" min:"1" max:"4096" desc:"Text within a line"`
+	Regex          bool   `json:"regex,omitempty" desc:"pattern is RE2"`
+	IgnoreCase     bool   `json:"ignore_case,omitempty" desc:"Any letter case"`
+	Glob           string `json:"glob,omitempty" desc:"Only such files, as *.go"`
+	Context        int    `json:"context,omitempty" min:"0" max:"100" desc:"Lines around each match"`
+	FilesOnly      bool   `json:"files_only,omitempty" desc:"Only the paths"`
+	IncludeIgnored bool   `json:"include_ignored,omitempty" desc:"Also git-ignored paths"`
+	Offset         int    `json:"offset,omitempty" min:"0" desc:"Results to skip"`
+}
+
+func (s *server) searchContent() common.Tool {
+	return common.NewTool(common.Spec{
+		Name:        "search_content",
+		Description: "Find text in files, like grep. Gives path:line:text.",
+		Returns:     "path:line:text for each match and path-line-text for context, in a stable order, then what was skipped.",
+		Effect:      common.Reads,
+		Parallel:    parallelWalks,
+	}, func(ctx context.Context, args searchContentArgs) (common.Result, error) {
+		common.Audit(ctx, args.Path)
+		guard, err := s.roots.guard(ctx)
+		if err != nil {
+			return common.Result{}, err
+		}
+		query, err := search.Compile(args.Pattern, args.Regex, args.IgnoreCase)
+		if err != nil {
+			return common.Result{}, err
+		}
+		page := matchPage{resultPage: newResultPage(ctx, args.Offset), query: query, args: args}
+		skipped, err := s.eachHit(ctx, guard, args.Path, args.Glob, args.IncludeIgnored, query, func(hit search.Hit) (bool, error) {
+			err := page.addFile(ctx, guard, hit)
+			return !page.more, err
+		})
+		none := "No matches found"
+		if !args.Regex && strings.ContainsAny(args.Pattern, `|\*^$[`) {
+			none += ". The pattern was taken as plain text; set regex=true for a regular expression"
+		}
+		return page.finish(none, skipped, err)
+	})
+}
+
+// eachHit visits the files in a folder that may match, or the one file that is
+// named. In a folder, a file that visit fails on is counted as skipped.
+func (s *server) eachHit(ctx context.Context, guard *safepath.Guard, name, pattern string, includeIgnored bool, query *search.Query,
+	visit func(search.Hit) (goOn bool, err error),
+) (walk.Skipped, error) {
+	start, err := guard.Resolve(name, safepath.Read)
+	if err != nil {
+		return walk.Skipped{}, err
+	}
+	if start.Info != nil && !start.Info.IsDir() {
+		if _, err = visit(search.Hit{Path: start.Real}); errors.Is(err, text.ErrBinary) {
+			err = fault.InvalidArgument.Errorf("%s is not text", start.Real).Hint("read_text_file gives the text of a PDF, docx or xlsx")
+		}
+		return walk.Skipped{}, err
+	}
+	glob, err := walk.NewGlob(pattern, start.Real)
+	if err != nil {
+		return walk.Skipped{}, err
+	}
+	var failed []error
+	skipped, err := search.Search{Options: walk.Options{IncludeIgnored: includeIgnored}, Query: query, Glob: glob, Index: s.index}.
+		Files(ctx, start, func(hit search.Hit) bool {
+			goOn, err := visit(hit)
+			if err != nil && ctx.Err() == nil && !errors.Is(err, text.ErrBinary) {
+				failed = append(failed, err)
+			}
+			return goOn && ctx.Err() == nil
+		})
+	for _, err := range failed {
+		skipped.Fail(err)
+	}
+	return skipped, err
+}
+
+// A matchPage counts each line that it shows, of context too, as a result.
+type matchPage struct {
+	*resultPage
+	query *search.Query
+	args  searchContentArgs
+}
+
+func (p matchPage) addFile(ctx context.Context, guard *safepath.Guard, hit search.Hit) error {
+	name := printable(hit.Path)
+	addName := func() { p.add(func() string { return name }) }
+	if p.args.FilesOnly && hit.IsSure {
+		addName()
+		return nil
+	}
+	path, err := guard.Resolve(hit.Path, safepath.Read)
+	if err != nil {
+		return err
+	}
+	file, info, err := path.Open()
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	last := -1
+	err = p.query.Scan(ctx, file, info.Size(), p.args.Context, func(line search.Line) bool {
+		if p.args.FilesOnly {
+			addName()
+			return false
+		}
+		gap := ""
+		if p.args.Context > 0 && p.seen > 0 && line.Number != last+1 {
+			gap = "--\n"
+		}
+		last = line.Number
+		return p.add(func() string { return gap + p.render(name, line) })
+	})
+	if err != nil {
+		return fmt.Errorf("%s: %w", hit.Path, err)
+	}
+	return nil
+}
+
+func (p matchPage) render(name string, line search.Line) string {
+	separator, shown, before, after := "-", line.Text, "", ""
+	if line.IsMatch {
+		separator = ":"
+	}
+	if len(shown) > shownLineBytes {
+		start := 0
+		if line.IsMatch {
+			start = min(max(0, p.query.Locate(shown)-shownLineBytes/4), len(shown)-shownLineBytes)
+		}
+		if rest := len(shown) - start - shownLineBytes; rest > 0 {
+			after = fmt.Sprintf(" [%d more bytes]", rest)
+		}
+		if start > 0 {
+			before = fmt.Sprintf("[from column %d] ", start+1)
+		}
+		shown = shown[start : start+shownLineBytes]
+	}
+	return name + separator + strconv.Itoa(line.Number) + separator + before + strings.ToValidUTF8(string(shown), "\ufffd") + after
+}

@@ -1,0 +1,107 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"time"
+
+	"github.com/mcpkit/mcpkit/pkg/fault"
+	"github.com/mcpkit/mcpkit/pkg/safepath"
+)
+
+// A Summary describes a change.
+type Summary struct {
+	ID        int
+	Time      time.Time
+	Tool      string
+	State     State
+	Permanent bool
+	// Path is what the change was about, and From where a move began.
+	Path, From string
+	// Others is how many more files it changed.
+	Others int
+}
+
+func (r *record) summary() Summary {
+	last := r.Steps[len(r.Steps)-1]
+	s := Summary{ID: r.ID, Time: r.Time, Tool: r.Tool, State: r.State, Permanent: r.Permanent, Path: string(last.Path), From: string(last.From)}
+	for _, step := range r.Steps[:len(r.Steps)-1] {
+		if step.Action != made {
+			s.Others++
+		}
+	}
+	return s
+}
+
+func (r *record) paths(yield func(string) bool) {
+	for _, s := range r.Steps {
+		if !yield(string(s.Path)) || s.From != "" && !yield(string(s.From)) {
+			return
+		}
+	}
+}
+
+func (r *record) belongsTo(user User) bool {
+	if r.Caller != user.Name {
+		return false
+	}
+	for path := range r.paths {
+		if !user.Guard.Allows(path, safepath.Write) {
+			return false
+		}
+	}
+	return true
+}
+
+// List gives yield the user's changes, newest first, until that returns false.
+// It takes no lock, so a change that is under way shows as interrupted.
+func (j *Journal) List(ctx context.Context, user User, yield func(Summary) bool) error {
+	return j.each(ctx, user, func(r *record) bool { return yield(r.summary()) })
+}
+
+func (j *Journal) each(ctx context.Context, user User, yield func(*record) bool) error {
+	// The latest changes, which are the ones wanted, are found without listing the folder.
+	const maxGap = 20
+	id := j.lastID()
+	for gap := 0; id > 0 && gap < maxGap && ctx.Err() == nil; id-- {
+		if r, err := j.read(id); err != nil {
+			gap++
+		} else if gap = 0; r.belongsTo(user) && !yield(r) {
+			return nil
+		}
+	}
+	files, err := j.filesByID()
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for _, older := range newestFirst(files) {
+		if older > id || ctx.Err() != nil {
+			continue
+		}
+		if r, err := j.read(older); err == nil && r.belongsTo(user) && !yield(r) {
+			return nil
+		}
+	}
+	return ctx.Err()
+}
+
+// find answers alike for another's change and for none.
+func (j *Journal) find(ctx context.Context, user User, id int) (found *record, err error) {
+	if id != 0 {
+		if r, err := j.read(id); err == nil && r.belongsTo(user) {
+			return r, nil
+		}
+		return nil, fault.NotFound.Errorf("there is no change %d in this server's writable folders", id).Hint("Call list_changes")
+	}
+	err = j.each(ctx, user, func(r *record) bool {
+		if r.State != Undone {
+			found = r
+		}
+		return found == nil
+	})
+	if err == nil && found == nil {
+		err = fault.NotFound.Errorf("there is no change to undo")
+	}
+	return found, err
+}

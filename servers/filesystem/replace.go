@@ -1,0 +1,128 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/mcpkit/mcpkit/pkg/common"
+	"github.com/mcpkit/mcpkit/pkg/fault"
+	"github.com/mcpkit/mcpkit/pkg/safepath"
+	"github.com/mcpkit/mcpkit/servers/filesystem/internal/edit"
+	"github.com/mcpkit/mcpkit/servers/filesystem/internal/journal"
+	"github.com/mcpkit/mcpkit/servers/filesystem/internal/search"
+	"github.com/mcpkit/mcpkit/servers/filesystem/internal/walk"
+)
+
+// One replacement holds the new text of all its files in memory.
+const maxReplacedFiles, maxReplacedBytes = 10_000, 256 << 20
+
+type replaceArgs struct {
+	Path           string `json:"path" desc:"A folder or file"`
+	Pattern        string `json:"pattern" min:"1" max:"65536" desc:"Text to replace"`
+	Replacement    string `json:"replacement" desc:"With regex, $1 is a group"`
+	Regex          bool   `json:"regex,omitempty" desc:"pattern is RE2"`
+	Glob           string `json:"glob,omitempty" desc:"Only such files, as *.go"`
+	DryRun         bool   `json:"dryRun,omitempty" desc:"Only show the diff"`
+	IncludeIgnored bool   `json:"include_ignored,omitempty" desc:"Also git-ignored paths"`
+	Permanent      bool   `json:"permanent,omitempty" desc:"Only if too large to undo"`
+}
+
+func (s *server) replaceInFiles() common.Tool {
+	const name = "replace_in_files"
+	return common.NewTool(common.Spec{
+		Name:        name,
+		Description: "Replace every match in many files, as one change.",
+		Returns:     "A unified diff, the counts with the change's id, then what was skipped.",
+		Effect:      common.Destroys,
+		Timeout:     changeTime,
+	}, func(ctx context.Context, args replaceArgs) (common.Result, error) {
+		common.Audit(ctx, args.Path)
+		query, err := search.CompileLoose(args.Pattern, args.Regex)
+		if err != nil {
+			return common.Result{}, err
+		}
+		r := replacement{dryRun: args.DryRun, diffs: diffPage{room: walkBudget(ctx) - 2*closingBytes}, seen: map[[2]int64][]fs.FileInfo{}}
+		if r.substitution, err = edit.NewSubstitution(args.Pattern, args.Replacement, args.Regex); err != nil {
+			return common.Result{}, err
+		}
+		var skipped walk.Skipped
+		id, err := s.change(ctx, name, args.Permanent && !args.DryRun, func(guard *safepath.Guard, c *journal.Change) (err error) {
+			skipped, err = s.eachHit(ctx, guard, args.Path, args.Glob, args.IncludeIgnored, query, func(hit search.Hit) (bool, error) {
+				err := r.addFile(guard, c, hit)
+				return r.overLimit() == nil, err
+			})
+			return cmp.Or(err, r.overLimit())
+		})
+		if err != nil {
+			return common.Result{}, err
+		}
+		outcome, counts := common.NewPage(common.Budget(ctx)), fmt.Sprintf("%s in %s", counted(r.count, "replacement"), counted(r.files, "file"))
+		switch {
+		case r.files == 0:
+			outcome.Add("Nothing was replaced")
+		case args.DryRun:
+			outcome.Add("Dry run: would make " + counts)
+		default:
+			outcome.Add("Made " + counts + id)
+		}
+		noteSkipped(outcome, skipped)
+		return r.diffs.result(outcome.Result().Text), nil
+	})
+}
+
+type replacement struct {
+	substitution        *edit.Substitution
+	dryRun              bool
+	diffs               diffPage
+	files, count, bytes int
+	// seen has the files so far, by size and time.
+	seen map[[2]int64][]fs.FileInfo
+}
+
+func (r *replacement) addFile(guard *safepath.Guard, c *journal.Change, hit search.Hit) error {
+	p, err := guard.Resolve(hit.Path, safepath.Read)
+	if err != nil || r.isSeen(p) {
+		return err
+	}
+	file, err := openForEdit(p, "")
+	if err != nil {
+		return err
+	}
+	count, err := file.Substitute(r.substitution)
+	if err != nil || !file.Changed() {
+		return err
+	}
+	if file.path, err = p.ForWriting(); err == nil {
+		err = file.save(c, r.dryRun)
+	}
+	if err == nil {
+		r.files, r.count, r.bytes = r.files+1, r.count+count, r.bytes+len(file.Text)
+		r.diffs.add(file)
+	}
+	return err
+}
+
+// isSeen reports whether the file came before under another name, as a hard link.
+func (r *replacement) isSeen(p safepath.Path) bool {
+	if p.Info == nil {
+		return false
+	}
+	key := [2]int64{p.Info.Size(), p.Info.ModTime().UnixNano()}
+	if slices.ContainsFunc(r.seen[key], func(other fs.FileInfo) bool { return os.SameFile(other, p.Info) }) {
+		return true
+	}
+	r.seen[key] = append(r.seen[key], p.Info)
+	return false
+}
+
+func (r *replacement) overLimit() error {
+	if r.files <= maxReplacedFiles && r.bytes <= maxReplacedBytes {
+		return nil
+	}
+	return fault.TooLarge.Errorf("nothing was replaced: the files are over %d or over %s", maxReplacedFiles, common.Size(maxReplacedBytes)).
+		Hint("Narrow path or glob")
+}

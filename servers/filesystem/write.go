@@ -1,0 +1,84 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/gabriel-vasile/mimetype"
+
+	"github.com/mcpkit/mcpkit/pkg/common"
+	"github.com/mcpkit/mcpkit/pkg/fault"
+	"github.com/mcpkit/mcpkit/pkg/safepath"
+	"github.com/mcpkit/mcpkit/servers/filesystem/internal/journal"
+	"github.com/mcpkit/mcpkit/servers/filesystem/internal/text"
+)
+
+type writeArgs struct {
+	Path      string `json:"path" desc:"The file"`
+	Content   string `json:"content" desc:"The text"`
+	Append    bool   `json:"append,omitempty" desc:"Add to the end"`
+	Encoding  string `json:"encoding,omitempty" desc:"If not UTF-8"`
+	Permanent bool   `json:"permanent,omitempty" desc:"Only if too large to undo"`
+}
+
+func (s *server) writeFile() common.Tool {
+	const name = "write_file"
+	return common.NewTool(common.Spec{
+		Name:        name,
+		Description: "Create or replace a text file, making its folders. To change a part, use edit_file.",
+		Returns:     "A confirmation with the change's id.",
+		Effect:      common.Destroys,
+	}, func(ctx context.Context, args writeArgs) (common.Result, error) {
+		common.Audit(ctx, args.Path)
+		var done string
+		id, err := s.change(ctx, name, args.Permanent, func(guard *safepath.Guard, c *journal.Change) error {
+			p, err := guard.Resolve(args.Path, safepath.Write)
+			if err != nil {
+				return err
+			}
+			codec, err := codecToWrite(p, args.Encoding)
+			if err != nil {
+				return err
+			}
+			content, err := codec.Encode(args.Content)
+			if err != nil {
+				return err
+			}
+			if args.Append {
+				done = fmt.Sprintf("Appended %s to %s", counted(len(content), "byte"), printable(p.Real))
+				return c.Append(p, content)
+			}
+			if !strings.HasPrefix(content, codec.Mark) {
+				content = codec.Mark + content
+			}
+			done = fmt.Sprintf("Wrote %s to %s", counted(len(content), "byte"), printable(p.Real))
+			return c.Write(p, content)
+		})
+		return common.Text(done + id), err
+	})
+}
+
+// codecToWrite keeps the byte-order mark of an existing file.
+func codecToWrite(p safepath.Path, encoding string) (text.Codec, error) {
+	if p.Info == nil {
+		return text.Detect(nil, encoding)
+	}
+	file, content, err := openToRewrite(p, encoding)
+	if err != nil {
+		return text.Codec{}, err
+	}
+	return content.Codec, file.Close()
+}
+
+// openToRewrite opens a file that must be text.
+func openToRewrite(p safepath.Path, encoding string) (*os.File, *text.File, error) {
+	file, content, err := openText(p, encoding)
+	if err == nil && content.IsBinary() {
+		_ = file.Close()
+		err = fault.InvalidArgument.Errorf("%s is a %w (%s), and writing text would ruin it", p.Real, text.ErrBinary, mimetype.Detect(content.Head)).
+			Hint("Write another file, or delete this one first")
+	}
+	return file, content, err
+}
