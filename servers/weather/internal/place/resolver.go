@@ -1,0 +1,173 @@
+package place
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/jellydator/ttlcache/v3"
+
+	"github.com/mcpkit/mcpkit/pkg/fault"
+)
+
+const (
+	// MaxLength bounds a location, in characters.
+	MaxLength = 200
+	// A namesake is a rival if it has at least this share of the chosen place's people.
+	rivalShare = 100
+	// Matching is slow beside a cached answer, so its results are remembered.
+	remembered    = 256
+	rememberedFor = time.Hour
+)
+
+// A Search is one question to a geocoder. CountryCode is optional.
+type Search struct{ Name, Language, CountryCode string }
+
+// A Geocoder returns the places whose names begin with a search's, most
+// relevant first, and when it learnt of them. The result must not be changed.
+type Geocoder func(context.Context, Search) (places []*Place, fetched time.Time, err error)
+
+// A Match is what a location can mean.
+type Match struct {
+	// Places has the chosen one first, and is never empty.
+	Places []*Place
+	// Rivals are the other places that the same words may well have meant.
+	Rivals []*Place
+	// Fetched is zero for coordinates.
+	Fetched time.Time
+}
+
+// A Resolver finds places.
+type Resolver struct {
+	geocode  Geocoder
+	language string
+	recent   *ttlcache.Cache[string, Match]
+}
+
+// NewResolver returns a resolver that names places in a language where it can.
+func NewResolver(geocode Geocoder, language string) *Resolver {
+	return &Resolver{geocode, language, ttlcache.New(
+		ttlcache.WithCapacity[string, Match](remembered),
+		ttlcache.WithTTL[string, Match](rememberedFor),
+		ttlcache.WithDisableTouchOnHit[string, Match](),
+	)}
+}
+
+// Find reads a name, a postcode or coordinates. It never ignores a word: a
+// region or country that no place of that name is in is an error.
+func (r *Resolver) Find(ctx context.Context, location string) (Match, error) {
+	if item := r.recent.Get(location); item != nil {
+		return item.Value(), nil
+	}
+	if utf8.RuneCountInString(location) > MaxLength {
+		return Match{}, fault.TooLarge.Errorf("a location has at most %d characters", MaxLength).Hint("Give a town and its country")
+	}
+	text := tidy(location)
+	point, err := parseCoordinates(text)
+	if err != nil {
+		return Match{}, err
+	}
+	if point != nil {
+		return Match{Places: []*Place{point}}, nil
+	}
+	if fold(text) == "" {
+		return Match{}, fault.InvalidArgument.Errorf("%q names no place", location).Hint("Give a name, a postcode or lat,lon")
+	}
+	match, err := (&lookup{Resolver: r}).find(ctx, text)
+	if err == nil {
+		r.recent.Set(location, match, ttlcache.DefaultTTL)
+	}
+	return match, err
+}
+
+// A lookup is the searches for one location.
+type lookup struct {
+	*Resolver
+	fetched time.Time
+	// elsewhere are places that have the name but not the qualifier.
+	elsewhere []*Place
+}
+
+func (l *lookup) find(ctx context.Context, text string) (Match, error) {
+	for _, r := range readings(text) {
+		var best []*Place
+		for _, language := range languagesFor(r.name, l.language) {
+			places, err := l.try(ctx, r, language)
+			if err != nil {
+				return Match{}, err
+			}
+			if len(places) > 0 && (best == nil || places[0].Population > 0) {
+				best = places
+			}
+			// A hamlet may be a city's namesake in the wrong language.
+			if best != nil && best[0].Population > 0 {
+				break
+			}
+		}
+		if best != nil {
+			return Match{best, rivals(best, r), l.fetched}, nil
+		}
+	}
+	missing := fault.NotFound.Errorf("no place matches %q", text)
+	if len(l.elsewhere) == 0 {
+		return Match{}, missing.Hint("Check the spelling, or give the nearest town or lat,lon")
+	}
+	var labels []string
+	for _, p := range l.elsewhere[:min(len(l.elsewhere), 5)] {
+		labels = append(labels, p.Label())
+	}
+	return Match{}, missing.Hint("Use lat,lon or one of: %s", strings.Join(labels, "; "))
+}
+
+// try matches the qualifier here, since the geocoder's own support for one
+// varies. Only a place beyond the first page of results needs the geocoder's.
+func (l *lookup) try(ctx context.Context, r reading, language string) ([]*Place, error) {
+	all, err := l.search(ctx, Search{Name: r.name, Language: language})
+	places := r.filter(all)
+	if err != nil || len(places) > 0 || len(all) == 0 || len(r.qualifier) == 0 {
+		return places, err
+	}
+	if l.elsewhere == nil {
+		l.elsewhere = reading{name: r.name}.filter(all)
+	}
+	if country := countryIn(r.qualifier); country != "" {
+		found, err := l.search(ctx, Search{r.name, language, country})
+		if places = r.filter(found); err != nil || len(places) > 0 {
+			return places, err
+		}
+	}
+	first, others, _ := strings.Cut(r.rest, ",") // the geocoder reads one qualifier
+	found, err := l.search(ctx, Search{Name: r.name + ", " + first, Language: language})
+	if slices.EqualFunc(found, all, func(a, b *Place) bool { return a.ID == b.ID }) {
+		return nil, err // it ignored the qualifier
+	}
+	return reading{name: r.name, qualifier: strings.Fields(fold(others))}.filter(found), err
+}
+
+func (l *lookup) search(ctx context.Context, s Search) ([]*Place, error) {
+	places, fetched, err := l.geocode(ctx, s)
+	l.fetched = fetched
+	if err != nil || !isTwoHan(s.Name) {
+		return places, err
+	}
+	s.Name += "市"
+	cities, _, err := l.geocode(ctx, s)
+	places = slices.Concat(cities, slices.DeleteFunc(slices.Clone(places), func(p *Place) bool {
+		return slices.ContainsFunc(cities, func(city *Place) bool { return city.ID == p.ID })
+	}))
+	slices.SortStableFunc(places, func(a, b *Place) int { return b.Population - a.Population })
+	return places, err
+}
+
+func rivals(places []*Place, r reading) (rivals []*Place) {
+	chosen, typed := places[0], fold(r.name)
+	for _, p := range places[1:] {
+		namesake := p.Name == chosen.Name || fold(p.Name) == typed
+		if p.hasPostcode(typed) || namesake && p.Population >= chosen.Population/rivalShare {
+			rivals = append(rivals, p)
+		}
+	}
+	return rivals
+}
