@@ -1033,3 +1033,333 @@ servers:
         enabled_by: []
     resources: []
     prompts: []
+  - name: weather
+    binary: mcp-weather
+    description: Forecasts, history, air quality, sea state and alerts for any place, with no key.
+    needs:
+      network:
+        - api.open-meteo.com
+        - archive-api.open-meteo.com
+        - air-quality-api.open-meteo.com
+        - marine-api.open-meteo.com
+        - geocoding-api.open-meteo.com
+        - customer-api.open-meteo.com
+        - customer-archive-api.open-meteo.com
+        - customer-air-quality-api.open-meteo.com
+        - customer-marine-api.open-meteo.com
+        - customer-geocoding-api.open-meteo.com
+        - api.met.no
+        - api.weather.gov
+        - api.weather.gc.ca
+      programs: []
+    example:
+      mcpServers:
+        weather:
+          command: /usr/local/bin/mcp-weather
+          args: []
+    settings:
+      - name: units
+        env: MCP_WEATHER_UNITS
+        type: string
+        value: metric|imperial
+        default: metric
+        enum: [metric, imperial]
+        description: Units of a call that names none
+      - name: default-location
+        env: MCP_WEATHER_DEFAULT_LOCATION
+        type: string
+        value: PLACE
+        description: Location of a call that names none
+      - name: language
+        env: MCP_WEATHER_LANGUAGE
+        type: string
+        value: CODE
+        default: en
+        description: Language of place names, such as de or ja
+      - name: api-key
+        env: MCP_WEATHER_API_KEY
+        type: string
+        value: KEY
+        secret: true
+        description: Key for Open-Meteo's paid hosts, which commercial use needs
+      - name: cache-dir
+        env: MCP_WEATHER_CACHE_DIR
+        type: string
+        value: DIR
+        description: Folder for cached replies, if not mcpkit/weather in the user's cache folder
+      - name: base-url
+        env: MCP_WEATHER_BASE_URL
+        type: string
+        value: URL
+        description: Send every provider's requests to this origin, with the provider's own path
+      - name: log-level
+        env: MCP_WEATHER_LOG_LEVEL
+        type: string
+        value: debug|info|warn|error
+        default: info
+        enum: [debug, info, warn, error]
+        shared: true
+        description: Least severe message to log. Audit lines are info, unless they go to --audit-log
+      - name: log-file
+        env: MCP_WEATHER_LOG_FILE
+        type: string
+        value: FILE
+        shared: true
+        description: Log to this rotating file, not to stderr
+      - name: audit-log
+        env: MCP_WEATHER_AUDIT_LOG
+        type: string
+        value: FILE
+        shared: true
+        description: Write a JSON line for each call to this rotating file
+      - name: timeout
+        env: MCP_WEATHER_TIMEOUT
+        type: string
+        value: '[TOOL=]DURATION'
+        repeatable: true
+        shared: true
+        description: Time limit of every tool, or of one
+      - name: max-result-bytes
+        env: MCP_WEATHER_MAX_RESULT_BYTES
+        type: size
+        value: SIZE
+        default: 32KiB
+        shared: true
+        description: Largest text result; tools page what is longer
+      - name: disable-tool
+        env: MCP_WEATHER_DISABLE_TOOL
+        type: string
+        value: TOOL
+        repeatable: true
+        shared: true
+        description: Remove a tool
+      - name: confirm
+        env: MCP_WEATHER_CONFIRM
+        type: string
+        value: TOOL
+        implied: 'true'
+        repeatable: true
+        shared: true
+        description: Have the user approve each call that writes, or each call of one tool
+      - name: http
+        env: MCP_WEATHER_HTTP
+        type: string
+        value: ADDR
+        shared: true
+        description: Serve over HTTP at this address instead of stdio. A bare port means loopback
+      - name: token-file
+        env: MCP_WEATHER_TOKEN_FILE
+        type: string
+        value: FILE
+        shared: true
+        description: The bearer tokens that --http accepts, from mcpkit token. Edits apply live
+      - name: no-auth
+        env: MCP_WEATHER_NO_AUTH
+        type: boolean
+        shared: true
+        description: Accept requests without a token; on loopback only
+      - name: tls-cert
+        env: MCP_WEATHER_TLS_CERT
+        type: string
+        value: FILE
+        shared: true
+        description: The certificate chain for HTTPS, in PEM
+      - name: tls-key
+        env: MCP_WEATHER_TLS_KEY
+        type: string
+        value: FILE
+        shared: true
+        description: The certificate's private key, in PEM
+      - name: behind-proxy
+        env: MCP_WEATHER_BEHIND_PROXY
+        type: boolean
+        shared: true
+        description: Allow plain HTTP off loopback, because a proxy in front provides TLS
+      - name: allow-host
+        env: MCP_WEATHER_ALLOW_HOST
+        type: string
+        value: NAME
+        repeatable: true
+        shared: true
+        description: A further name under which clients reach this server
+      - name: allow-origin
+        env: MCP_WEATHER_ALLOW_ORIGIN
+        type: string
+        value: URL
+        repeatable: true
+        shared: true
+        description: A web origin whose pages may call this server
+      - name: rate-limit
+        env: MCP_WEATHER_RATE_LIMIT
+        type: integer
+        value: 'N'
+        default: '1000'
+        shared: true
+        description: Requests a second for each caller over HTTP; 0 for no limit
+    tools:
+      - name: get_weather
+        description: Get the weather at a location now, and today's outlook.
+        parameters:
+          - name: location
+            type: string
+            description: Town in any script, with region or country if known (Paris, Texas); postcode; or lat,lon
+          - name: units
+            type: string
+            description: Omit for the user's setting
+            enum: [metric, imperial]
+        returns: The place, the source, a line for now and a line for today.
+        effect: reads
+        reaches_outside: true
+        timeout: 30s
+        enabled_by: []
+      - name: get_forecast
+        description: Get the forecast for a location, up to 16 days ahead, by day or by hour.
+        parameters:
+          - name: location
+            type: string
+            description: Town in any script, with region or country if known (Paris, Texas); postcode; or lat,lon
+          - name: days
+            type: integer
+            description: Number of days; 7 if omitted, or 2 with hourly
+            min: 1
+            max: 16
+          - name: start_date
+            type: string
+            description: First day as YYYY-MM-DD, if not today
+          - name: hourly
+            type: boolean
+            description: A row for each hour, not each day
+          - name: chart
+            type: boolean
+            description: Add a picture of temperature and precipitation
+          - name: units
+            type: string
+            description: Omit for the user's setting
+            enum: [metric, imperial]
+        returns: The place, the source and a table; with chart, also a PNG.
+        effect: reads
+        reaches_outside: true
+        timeout: 30s
+        enabled_by: []
+      - name: compare_weather
+        description: 'Compare the weather of several locations in one table: now and today, or on a coming day.'
+        parameters:
+          - name: locations
+            type: array
+            description: Each a town, a postcode or lat,lon
+            required: true
+            min: 1
+            max: 50
+            items:
+              type: string
+          - name: date
+            type: string
+            description: Compare this day's forecast (YYYY-MM-DD), not the weather now
+          - name: units
+            type: string
+            description: Omit for the user's setting
+            enum: [metric, imperial]
+        returns: The sources and a row for each place, then why any place has none.
+        effect: reads
+        reaches_outside: true
+        timeout: 30s
+        enabled_by: []
+      - name: get_history
+        description: Get past weather at a location, from 1940 to today. Long ranges are summarised by month or year.
+        parameters:
+          - name: location
+            type: string
+            description: Town in any script, with region or country if known (Paris, Texas); postcode; or lat,lon
+          - name: start_date
+            type: string
+            description: YYYY-MM-DD, YYYY-MM or YYYY
+            required: true
+          - name: end_date
+            type: string
+            description: Likewise; included
+            required: true
+          - name: by
+            type: string
+            description: Period of a row; omit to fit the range
+            enum: [day, month, year]
+          - name: units
+            type: string
+            description: Omit for the user's setting
+            enum: [metric, imperial]
+        returns: The place, the source, the whole range's summary and records, and a table.
+        effect: reads
+        reaches_outside: true
+        timeout: 45s
+        enabled_by: []
+      - name: get_air_quality
+        description: 'Get air quality at a location: indexes and pollutants now, and four days'' peaks, with pollen in Europe.'
+        parameters:
+          - name: location
+            type: string
+            description: Town in any script, with region or country if known (Paris, Texas); postcode; or lat,lon
+        returns: The place, the source, a line for now and a table of daily peaks.
+        effect: reads
+        reaches_outside: true
+        timeout: 30s
+        enabled_by: []
+      - name: get_marine_forecast
+        description: Get waves, swell, water temperature and currents at a coastal or offshore location, up to 8 days ahead. Not for navigation.
+        parameters:
+          - name: location
+            type: string
+            description: Town in any script, with region or country if known (Paris, Texas); postcode; or lat,lon
+          - name: days
+            type: integer
+            description: Number of days; 7 if omitted, or 2 with hourly
+            min: 1
+            max: 8
+          - name: start_date
+            type: string
+            description: First day as YYYY-MM-DD, if not today
+          - name: hourly
+            type: boolean
+            description: A row for each hour, not each day
+          - name: units
+            type: string
+            description: Omit for the user's setting
+            enum: [metric, imperial]
+        returns: The place, the source, a line for now and a table.
+        effect: reads
+        reaches_outside: true
+        timeout: 30s
+        enabled_by: []
+      - name: get_alerts
+        description: Get the official weather warnings, watches and advisories in force at a location in the US or Canada.
+        parameters:
+          - name: location
+            type: string
+            description: Town in any script, with region or country if known (Paris, Texas); postcode; or lat,lon
+          - name: offset
+            type: integer
+            description: Number of alerts to skip
+            min: 0
+        returns: The alerts, most severe first; or that there are none; or that the place is not covered.
+        effect: reads
+        reaches_outside: true
+        timeout: 30s
+        enabled_by: []
+      - name: find_location
+        description: 'List the places that match a name, with coordinates. Only to choose among namesakes: the other tools take names directly.'
+        parameters:
+          - name: name
+            type: string
+            description: Name, start of a name or postcode, with region or country if known
+            required: true
+          - name: limit
+            type: integer
+            description: Most places to list
+            default: 10
+            min: 1
+            max: 100
+        returns: A row for each place, the one that the other tools would choose first.
+        effect: reads
+        reaches_outside: true
+        timeout: 30s
+        enabled_by: []
+    resources: []
+    prompts: []

@@ -1,0 +1,159 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mcpkit/mcpkit/pkg/common"
+	"github.com/mcpkit/mcpkit/pkg/fault"
+	"github.com/mcpkit/mcpkit/servers/weather/internal/place"
+	"github.com/mcpkit/mcpkit/servers/weather/internal/report"
+	"github.com/mcpkit/mcpkit/servers/weather/internal/source"
+)
+
+var (
+	comparedNow = []field{condition, temperature, feelsLike, wind}
+	comparedDay = []field{condition, low, high, dayPrecipitation, dayChance, daySnow, dayWind}
+)
+
+type compareArgs struct {
+	Locations []string `json:"locations" min:"1" max:"50" desc:"Each a town, a postcode or lat,lon"`
+	Date      string   `json:"date,omitempty" desc:"Compare this day's forecast (YYYY-MM-DD), not the weather now"`
+	inUnits
+}
+
+func (w *weather) compareTool() common.Tool {
+	return common.NewTool(common.Spec{
+		Name:        "compare_weather",
+		Description: "Compare the weather of several locations in one table: now and today, or on a coming day.",
+		Returns:     "The sources and a row for each place, then why any place has none.",
+		Effect:      lookUp,
+	}, w.compareWeather)
+}
+
+// A contender is one of the locations that are compared.
+type contender struct {
+	location string
+	match    place.Match
+	source.Result
+	day report.Row
+}
+
+func (w *weather) compareWeather(ctx context.Context, args compareArgs) (common.Result, error) {
+	common.Audit(ctx, cut(strings.Join(args.Locations, "; "), place.MaxLength))
+	date, err := parseOptionalDate("date", args.Date)
+	if err != nil {
+		return common.Result{}, err
+	}
+	all := w.gather(ctx, args.Locations, date)
+	served := slices.DeleteFunc(slices.Clone(all), func(c *contender) bool { return c.Err != nil })
+	if len(served) == 0 {
+		return common.Result{}, all[0].Err
+	}
+	a := w.newAnswer(ctx, args.Units)
+	a.comparisonSources(served)
+	for _, c := range all {
+		if c.Err != nil {
+			a.line("No row for " + cut(c.location, place.MaxLength) + ": " + fault.Text(c.Err))
+		}
+	}
+	a.comparison(served, date)
+	for _, c := range served {
+		a.rivals(c.match)
+	}
+	return a.result(), nil
+}
+
+// gather finds the places, and gets the reports of those found in one request.
+func (w *weather) gather(ctx context.Context, locations []string, date time.Time) []*contender {
+	all := make([]*contender, len(locations))
+	var finding sync.WaitGroup
+	for i, location := range locations {
+		c := &contender{location: location}
+		all[i] = c
+		finding.Go(func() { c.match, c.Err = w.places.Find(ctx, location) })
+	}
+	finding.Wait()
+
+	var found []*contender
+	var places []*place.Place
+	for _, c := range all {
+		if c.Err == nil {
+			found, places = append(found, c), append(places, c.match.Places[0])
+		}
+	}
+	query := currentQuery
+	if !date.IsZero() {
+		query = dailyQuery
+	}
+	for i, result := range w.sources.Reports(ctx, query, places...) {
+		c := found[i]
+		if c.Result = result; c.Err != nil {
+			continue
+		}
+		var days []report.Row
+		if days, c.Err = upcoming(&c.Result, places[i], date, 1); c.Err == nil {
+			c.day = days[0]
+		}
+	}
+	return all
+}
+
+// comparisonSources credits each source with its oldest report, and gives each note once.
+func (a *answer) comparisonSources(served []*contender) {
+	var credits, notes []string
+	ages, noted := map[string]time.Duration{}, map[string][]string{}
+	geocoded := false
+	for _, c := range served {
+		if !slices.Contains(credits, c.Credit) {
+			credits = append(credits, c.Credit)
+		}
+		ages[c.Credit] = max(ages[c.Credit], c.Age)
+		geocoded = geocoded || c.match.Places[0].Name != ""
+		for _, note := range c.Notes {
+			if noted[note] == nil {
+				notes = append(notes, note)
+			}
+			noted[note] = append(noted[note], c.location)
+		}
+	}
+	for _, credit := range credits {
+		a.line(sourceText(credit, ages[credit], geocoded) + "; " + string(a.system) + " units")
+	}
+	for _, note := range notes {
+		if len(noted[note]) < len(served) {
+			note = "For " + strings.Join(noted[note], "; ") + ": " + note
+		}
+		a.line(note)
+	}
+}
+
+func (a *answer) comparison(served []*contender, date time.Time) {
+	var nows, days []report.Row
+	for _, c := range served {
+		nows, days = append(nows, c.Current.First()), append(days, c.day)
+	}
+	var now table
+	first, prefix := "place|time zone|date", ""
+	if date.IsZero() {
+		now, first, prefix = a.newTable(comparedNow, nows), "place|time zone|as of", "today's "
+	}
+	day := a.newTable(comparedDay, days)
+	text := day.appendHeading(now.appendHeading([]byte(first), ""), prefix)
+	a.line(string(text))
+	for i, c := range served {
+		text = append(text[:0], c.match.Places[0].Label()+"|"+c.Zone.String()+"|"...)
+		if date.IsZero() {
+			text = nows[i].Time().AppendFormat(text, timeLayout)
+		} else {
+			text = date.AppendFormat(text, dayLayout)
+		}
+		if text = day.appendCells(now.appendCells(text, nows[i]), days[i]); !a.page.Add(string(text)) {
+			a.page.Note("more: call again with the locations from %q on", cut(c.location, 40))
+			return
+		}
+	}
+}
