@@ -99,6 +99,9 @@ func connect(ctx context.Context, target Target, options Options) (c *Client, er
 	}
 	if err != nil {
 		c.Close()
+		if local, ok := c.link.(*stdioLink); ok && !errors.As(err, new(*ExitError)) {
+			err = withStderr(err, local.stderr.String())
+		}
 		return nil, err
 	}
 	return c, nil

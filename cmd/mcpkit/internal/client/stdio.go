@@ -36,10 +36,14 @@ type ExitError struct {
 }
 
 func (e *ExitError) Error() string {
-	if e.Stderr == "" {
-		return fmt.Sprintf("the server ended (%s)", e.Status)
+	return withStderr(fmt.Errorf("the server ended (%s)", e.Status), e.Stderr).Error()
+}
+
+func withStderr(err error, stderr string) error {
+	if stderr == "" {
+		return err
 	}
-	return fmt.Sprintf("the server ended (%s); its stderr ends with:\n%s", e.Status, e.Stderr)
+	return fmt.Errorf("%w. Its stderr ends with:\n%s", err, stderr)
 }
 
 // A stdioLink is a child process. mcp-go's own transport drops stray lines and
@@ -47,6 +51,8 @@ func (e *ExitError) Error() string {
 type stdioLink struct {
 	client  *Client
 	process *child.Process
+	// stderr may be read once the process has ended.
+	stderr *tail
 	// outbox feeds the one writer, so a server that does not read blocks no
 	// request past its context.
 	outbox chan []byte
@@ -64,7 +70,7 @@ func startStdio(c *Client, target Target) (link, error) {
 	defer serverEnd.Close()
 	stderr := &tail{copy: c.options.Stderr}
 	cmd.Env, cmd.Dir, cmd.Stdout, cmd.Stderr = target.Env, target.Dir, serverEnd, stderr
-	l := &stdioLink{client: c, outbox: make(chan []byte), waiting: map[int64]chan<- Message{}}
+	l := &stdioLink{client: c, stderr: stderr, outbox: make(chan []byte), waiting: map[int64]chan<- Message{}}
 	stdin, err := cmd.StdinPipe()
 	if err == nil {
 		l.process, err = child.Start(cmd)

@@ -26,8 +26,9 @@ type Entry struct {
 	Headers map[string]string
 	// Disabled is set by "disabled": true or "enabled": false.
 	Disabled bool
-	// Raw is the whole entry as standard JSON, for further keys.
-	Raw jsontext.Value
+	// Raw is the whole entry as standard JSON, for further keys, and Keys are all of those.
+	Raw  jsontext.Value
+	Keys []string
 
 	// Unquoted lists the keys under which a number, true or false was read as text.
 	Unquoted []string
@@ -73,13 +74,14 @@ func (f *File) notAnObject(keys []string) *Error {
 
 func (f *File) entry(keys []string, member hujson.ObjectMember) Entry {
 	e := &Entry{Name: nameOf(member), Position: f.position(member.Name.StartOffset), Raw: plain(member.Value)}
-	if f.IsTOML() {
+	if IsTOML(f.Path) {
 		e.Position = f.Find(keys...)
 	}
 	if member.Value.Value.Kind() != '{' {
 		e.Malformed = f.errorAt(e.Position, fmt.Sprintf("the server %q is not an object", e.Name), `Give it a name of its own, with "command" and "args" inside`)
 	}
 	for _, field := range members(&member.Value) {
+		e.Keys = append(e.Keys, nameOf(field))
 		r := fieldReader{file: f, entry: e, keys: append(slices.Clip(keys), nameOf(field))}
 		switch value := &field.Value; nameOf(field) {
 		case "type":

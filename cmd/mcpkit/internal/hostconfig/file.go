@@ -113,7 +113,7 @@ func Parse(path string, data []byte) (*File, error) {
 	}
 	f := &File{Path: path, text: text.Bytes(), Marked: !bytes.Equal(text.Bytes(), data)}
 	parse := f.parseJSON
-	if f.IsTOML() {
+	if IsTOML(f.Path) {
 		parse = f.parseTOML
 	}
 	if err := parse(); err != nil {
@@ -122,8 +122,11 @@ func Parse(path string, data []byte) (*File, error) {
 	return f, nil
 }
 
-// IsTOML reports whether the file is TOML.
-func (f *File) IsTOML() bool { return strings.EqualFold(filepath.Ext(f.Path), ".toml") }
+// IsTOML reports whether the file at path is read as TOML.
+func IsTOML(path string) bool { return strings.EqualFold(filepath.Ext(path), ".toml") }
+
+// IsEmpty reports whether the file holds nothing but white space.
+func (f *File) IsEmpty() bool { return isBlank(f.text) }
 
 // Has reports whether there is a value under a path of keys.
 func (f *File) Has(keys ...string) bool { return f.value(keys) != nil }
@@ -139,8 +142,8 @@ func (f *File) Keys(keys ...string) (names []string) {
 // Find returns where the last of a path of keys is written, or else the
 // nearest key above it.
 func (f *File) Find(keys ...string) Position {
-	if f.IsTOML() {
-		return f.position(f.findStatement(keys))
+	if IsTOML(f.Path) {
+		return f.position(f.findStatement(keys).start)
 	}
 	offset, value := f.root.StartOffset, &f.root
 	for _, key := range keys {
@@ -190,4 +193,8 @@ func (f *File) offset(line, column int) int {
 
 func (f *File) errorAt(at Position, problem, fix string) *Error {
 	return &Error{Path: f.Path, Position: at, Problem: problem, Fix: fix}
+}
+
+func (f *File) tooDeep(offset int) *Error {
+	return f.errorAt(f.position(offset), fmt.Sprintf("values are nested over %d deep", maxDepth), "Check that this is the right file")
 }

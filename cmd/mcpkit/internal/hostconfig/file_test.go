@@ -32,10 +32,12 @@ func load(t *testing.T, content string) ([]Entry, error) {
 func TestLoadReadsAFileAsPeopleSaveIt(t *testing.T) {
 	want := []Entry{{
 		Name: "files", Position: Position{3, 5}, Command: "/bin/x", Args: []string{"a", "é"}, Env: map[string]string{"K": "v"}, Cwd: "/w",
-		Raw: []byte(`{"command":"/bin/x","args":["a","é"],"env":{"K":"v"},"cwd":"/w","big":9007199254740993}`),
+		Raw:  []byte(`{"command":"/bin/x","args":["a","é"],"env":{"K":"v"},"cwd":"/w","big":9007199254740993}`),
+		Keys: []string{"command", "args", "env", "cwd", "big"},
 	}, {
 		Name: "web", Position: Position{4, 5}, Type: "http", URL: "http://127.0.0.1/mcp", Headers: map[string]string{"H": "h"}, Disabled: true,
-		Raw: []byte(`{"type":"http","url":"http://127.0.0.1/mcp","headers":{"H":"h"},"disabled":true}`),
+		Raw:  []byte(`{"type":"http","url":"http://127.0.0.1/mcp","headers":{"H":"h"},"disabled":true}`),
+		Keys: []string{"type", "url", "headers", "disabled"},
 	}}
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(usual)
 	if err != nil {

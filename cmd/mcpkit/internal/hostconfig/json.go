@@ -21,8 +21,8 @@ func (f *File) parseJSON() (err error) {
 		f.root = hujson.Value{Value: &hujson.Object{}}
 		return nil
 	}
-	if at := tooDeep(text); at >= 0 {
-		return f.errorAt(f.position(at), fmt.Sprintf("values are nested over %d deep", maxDepth), "Check that this is the right file")
+	if at := findTooDeep(text); at >= 0 {
+		return f.tooDeep(at)
 	}
 	if f.root, err = hujson.Parse(text); err != nil {
 		var line, column int
@@ -73,9 +73,9 @@ func explainJSON(cause error, rest []byte) (problem, fix string) {
 	return "this is not a JSON key or value", "Put text in double quotes"
 }
 
-// tooDeep returns the offset at which nesting passes the limit, or -1. hujson
+// findTooDeep returns the offset at which nesting passes the limit, or -1. hujson
 // recurses without one.
-func tooDeep(text []byte) int {
+func findTooDeep(text []byte) int {
 	for i, depth := 0, 0; i < len(text); i++ {
 		switch text[i] {
 		case '{', '[':
@@ -114,7 +114,7 @@ func commentLength(text []byte) int {
 // Extensions returns where a JSON file has its first comment and its first
 // trailing comma, which strict parsers refuse. A zero Line means nowhere.
 func (f *File) Extensions() (comment, comma Position) {
-	if f.IsTOML() {
+	if IsTOML(f.Path) {
 		return comment, comma
 	}
 	var comments, commas []int

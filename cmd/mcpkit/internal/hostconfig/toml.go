@@ -19,10 +19,15 @@ import (
 type statement struct {
 	// keys is the full path, from the top of the file.
 	keys       []string
+	isHeader   bool
 	start, end int
 }
 
 func (f *File) parseTOML() error {
+	f.statements = statementsOf(f.text)
+	if i := slices.IndexFunc(f.statements, func(s statement) bool { return len(s.keys) > maxDepth }); i >= 0 {
+		return f.tooDeep(f.statements[i].start)
+	}
 	document := map[string]any{}
 	if err := toml.Unmarshal(f.text, &document); err != nil {
 		at := 0
@@ -46,7 +51,6 @@ func (f *File) parseTOML() error {
 	if err != nil {
 		return f.errorAt(f.position(0), "the file holds a value that no host config has", "Check that this is the right file")
 	}
-	f.statements = statementsOf(f.text)
 	return nil
 }
 
@@ -63,7 +67,7 @@ func explainTOML(err error) (problem, fix string) {
 	return "this is not TOML (" + strings.TrimSpace(complaint) + ")", `Write tables as [name], and values as key = "text"`
 }
 
-// statementsOf lists the statements of valid TOML.
+// statementsOf lists the statements of TOML, up to any error or key that is too deep.
 func statementsOf(text []byte) (all []statement) {
 	parser := unstable.Parser{KeepComments: true}
 	parser.Reset(text)
@@ -95,23 +99,25 @@ func statementsOf(text []byte) (all []statement) {
 		if node.Kind == unstable.KeyValue {
 			s.keys = slices.Concat(table, s.keys)
 		} else {
-			table = s.keys
+			table, s.isHeader = s.keys, true
 		}
-		all, open = append(all, s), true
+		if all, open = append(all, s), true; len(s.keys) > maxDepth {
+			break
+		}
 	}
 	closeAt(len(text))
 	return all
 }
 
-// findStatement returns the offset of the first statement that shares the most keys.
-func (f *File) findStatement(keys []string) (offset int) {
+// findStatement returns the first statement that shares the most keys.
+func (f *File) findStatement(keys []string) (found statement) {
 	most := 0
 	for _, s := range f.statements {
 		if shared := sharedKeys(s.keys, keys); shared > most {
-			most, offset = shared, s.start
+			most, found = shared, s
 		}
 	}
-	return offset
+	return found
 }
 
 func sharedKeys(a, b []string) (n int) {
@@ -121,12 +127,34 @@ func sharedKeys(a, b []string) (n int) {
 	return n
 }
 
-func lineStart(text []byte, at int) int { return bytes.LastIndexByte(text[:at], '\n') + 1 }
-
-// lineEnd returns the offset just past the line break that follows at.
-func lineEnd(text []byte, at int) int {
-	if i := bytes.IndexByte(text[at:], '\n'); i >= 0 {
-		return at + i + 1
+// setTOML puts the server's table where it stood, or else at the end.
+func (f *File) setTOML(key, name string, definition Definition) ([]byte, error) {
+	encoded, err := toml.Marshal(map[string]map[string]Definition{key: {name: definition}})
+	if err != nil {
+		return nil, err
 	}
-	return len(text)
+	_, table, _ := strings.Cut(string(encoded), "\n") // without the parent's header
+	cuts := f.cutTOML(key, name)
+	if first := f.findStatement([]string{key, name}); len(cuts) > 0 && first.isHeader {
+		cuts[0].start, cuts[0].with = first.start, f.inStyle(table)
+		return apply(f.text, cuts...), nil
+	}
+	if !isBlank(f.text) {
+		table = f.ended() + "\n" + table
+	}
+	return append(apply(f.text, cuts...), f.inStyle(table)...), nil
+}
+
+// cutTOML removes a server's statements, each header with the blank line above it.
+func (f *File) cutTOML(key, name string) (cuts []splice) {
+	for _, s := range f.statements {
+		if sharedKeys(s.keys, []string{key, name}) < 2 {
+			continue
+		}
+		if above := lineStart(f.text, max(s.start-1, 0)); s.isHeader && isBlank(f.text[above:s.start]) {
+			s.start = above
+		}
+		cuts = append(cuts, splice{start: s.start, end: s.end})
+	}
+	return cuts
 }

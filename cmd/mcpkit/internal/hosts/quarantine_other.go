@@ -1,0 +1,5 @@
+//go:build !darwin
+
+package hosts
+
+func quarantined(string) bool { return false }

@@ -1,0 +1,165 @@
+// Package secret keeps the keys in a host's config out of what is printed about
+// it. Tell a [Masker] what an entry holds, then pass all output through it.
+package secret
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hostconfig"
+)
+
+// Hidden stands in for a secret.
+const Hidden = "***"
+
+const (
+	// minNamed is the shortest value that is hidden because of its name, and
+	// minUnnamed for any other reason. Shorter ones occur in any text.
+	minNamed, minUnnamed = 3, 6
+	// minURLSegment is the shortest part of a URL's path that may be a key.
+	minURLSegment = 16
+)
+
+// A Masker hides the values that it was told of. The zero value hides none.
+type Masker struct {
+	values   []string
+	replacer *strings.Replacer
+}
+
+// Mask returns text with each secret replaced.
+func (m *Masker) Mask(text string) string {
+	if m.replacer == nil {
+		slices.SortFunc(m.values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+		var pairs []string
+		for _, value := range m.values {
+			pairs = append(pairs, value, Hidden)
+		}
+		m.replacer = strings.NewReplacer(pairs...)
+	}
+	return m.replacer.Replace(text)
+}
+
+// Add hides values, also where they are quoted, encoded, or split into lines or words.
+func (m *Masker) Add(values ...string) {
+	for _, value := range values {
+		if len(value) < minNamed {
+			continue
+		}
+		quoted := strconv.Quote(value)
+		m.values, m.replacer = append(m.values, value, quoted[1:len(quoted)-1], url.QueryEscape(value)), nil
+		for word := range strings.FieldsSeq(value) {
+			if word != value && len(word) >= minUnnamed && word != "Bearer" {
+				m.values = append(m.values, word)
+			}
+		}
+	}
+}
+
+// AddNamed hides a value if its name is a secret's, and the credentials in it
+// if it is a URL.
+func (m *Masker) AddNamed(name, value string) {
+	if isSecretName(name) {
+		m.Add(value)
+	}
+	m.addURL(value)
+}
+
+// AddEntry hides all in an entry that is not plainly harmless, since a secret
+// can have any name.
+func (m *Masker) AddEntry(entry hostconfig.Entry) {
+	for _, table := range []map[string]string{entry.Env, entry.Headers} {
+		for name, value := range table {
+			if m.AddNamed(name, value); len(value) >= minUnnamed && !isPath(value) {
+				m.Add(value)
+			}
+		}
+	}
+	m.addURL(entry.URL)
+	words := strings.Fields(entry.Command)
+	for first := true; len(words) > 0 && (first || strings.ContainsAny(words[0], `/\`) && !strings.ContainsAny(words[0], "=:")); first = false {
+		words = words[1:] // the program, whose path may have spaces
+	}
+	m.addArgs(words)
+	m.addArgs(entry.Args)
+}
+
+func (m *Masker) addArgs(args []string) {
+	flag := ""
+	for _, arg := range args {
+		name, value := flag, arg
+		if at := strings.IndexAny(arg, "=: "); at > 1 && !isPath(arg) && !strings.HasPrefix(arg[at:], "://") {
+			name, value = arg[:at], strings.TrimSpace(arg[at+1:])
+			m.AddNamed(flag, arg)
+			if words := strings.Fields(arg); len(words) > 1 { // a script for a shell
+				m.addArgs(words)
+			}
+		} else if strings.HasPrefix(arg, "-") {
+			value = ""
+		}
+		m.AddNamed(name, value)
+		if looksRandom(value) {
+			m.Add(value)
+		}
+		if flag = ""; strings.HasPrefix(arg, "-") && value == "" {
+			flag = arg
+		}
+	}
+}
+
+// addURL reads by hand, since a password often keeps a URL from parsing.
+func (m *Masker) addURL(address string) {
+	_, rest, isURL := strings.Cut(address, "://")
+	if !isURL {
+		return
+	}
+	add := func(value string) {
+		m.Add(value)
+		if plain, err := url.QueryUnescape(value); err == nil {
+			m.Add(plain)
+		}
+	}
+	if at := strings.LastIndexByte(rest, '@'); at >= 0 {
+		user, password, _ := strings.Cut(rest[:at], ":")
+		add(cmp.Or(password, user))
+	}
+	path, query, _ := strings.Cut(rest, "?")
+	for _, segment := range strings.Split(path, "/")[1:] {
+		if len(segment) >= minURLSegment {
+			add(segment)
+		}
+	}
+	for pair := range strings.SplitSeq(query, "&") {
+		if name, value, _ := strings.Cut(pair, "="); isSecretName(name) || len(value) >= minUnnamed {
+			add(value)
+		}
+	}
+}
+
+func isSecretName(name string) bool {
+	name = strings.ToLower(name)
+	holds := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
+	}
+	if strings.HasSuffix(name, "file") || strings.HasSuffix(name, "path") || strings.HasSuffix(name, "dir") || holds("no-auth", "author_", "sock") {
+		return false
+	}
+	return name == "-p" || name == "-k" || strings.HasSuffix(name, "_pwd") || strings.HasSuffix(name, "_pat") ||
+		holds("key", "token", "secret", "pass", "auth", "credential", "cookie", "bearer", "dsn")
+}
+
+func isPath(value string) bool {
+	isDrive := len(value) > 2 && value[1] == ':' && !strings.Contains(value[2:], ":")
+	return isDrive || strings.HasPrefix(value, "${") || strings.IndexAny(value, `/\~.`) == 0 && !strings.ContainsAny(value, "+=")
+}
+
+// looksRandom is true of a word that mixes letters and digits, unless it is a
+// path, a URL, a package with its version or a number with its unit.
+func looksRandom(value string) bool {
+	const digits = "0123456789"
+	return len(value) >= minUnnamed && !isPath(value) && !strings.Contains(value, "://") && !strings.ContainsAny(value, "@ ") &&
+		strings.ContainsAny(value, digits) && strings.ToLower(value) != strings.ToUpper(value) &&
+		!slices.Contains([]string{"KiB", "MiB", "GiB", "KB", "MB", "GB", "ms", "s"}, strings.TrimLeft(value, digits))
+}
