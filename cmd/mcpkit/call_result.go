@@ -158,8 +158,8 @@ func (c *callCommand) list(ctx context.Context, server *client.Client) error {
 			rows = append(rows, offerRow(list, definition))
 		}
 	}
-	fmt.Fprintln(c.stdout, printable(fmt.Sprintf("%s %s, protocol %s\n", server.Server.Name, server.Server.Version, server.Server.Revision)))
-	writeTable(c.stdout, "KIND\tNAME\tDESCRIPTION", rows)
+	writeLine(c.stdout, "%s %s, protocol %s", server.Server.Name, server.Server.Version, server.Server.Revision)
+	writeTable(c.stdout, "\nKIND\tNAME\tDESCRIPTION", rows)
 	return nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -42,14 +43,31 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("mcpkit {{.Version}}\n")
+	// pflag marks each switch with [=true|false], which only hinders reading.
+	writeUsage := root.UsageFunc()
+	root.SetUsageFunc(func(cmd *cobra.Command) error {
+		const mark = "[=true|false]"
+		var usage strings.Builder
+		out := cmd.OutOrStderr()
+		cmd.SetOut(&usage)
+		err := writeUsage(cmd)
+		cmd.SetOut(out)
+		fmt.Fprint(out, strings.ReplaceAll(usage.String(), mark, strings.Repeat(" ", len(mark))))
+		return err
+	})
 	root.AddCommand(
-		newCallCommand(),
+		newListCommand(), newShowCommand(), newSearchCommand(), newExportCommand(),
+		newInstallCommand(), newUninstallCommand(), newConfigCommand(),
+		newDoctorCommand(), newCallCommand(), newTapCommand(), newNewCommand(),
 		newGatewayCommand(),
 	)
 	return root
 }
 
-func main() { os.Exit(int(run(newRootCommand()))) }
+func main() {
+	cobra.EnableCommandSorting = false // they are in the order of use
+	os.Exit(int(run(newRootCommand())))
+}
 
 func run(root *cobra.Command) exitStatus {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -67,7 +85,7 @@ func run(root *cobra.Command) exitStatus {
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return status
 	}
-	fmt.Fprintln(root.ErrOrStderr(), "mcpkit:", printable(err.Error()))
+	writeLine(root.ErrOrStderr(), "mcpkit: %v", err)
 	if _, misused := errors.AsType[usageError](err); misused || !accepted {
 		fmt.Fprintf(root.ErrOrStderr(), "See %s --help.\n", cmd.CommandPath())
 		return exitUsage
@@ -81,4 +99,21 @@ func splitAtDash(cmd *cobra.Command, args []string) (before, after []string) {
 		return args[:at], args[at:]
 	}
 	return args, nil
+}
+
+// exactlyOne accepts one argument before any --, and names it if it is missing.
+func exactlyOne(what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		before, after := splitAtDash(cmd, args)
+		takesMore := strings.Contains(cmd.Use, "-- ")
+		switch {
+		case len(before) == 0:
+			return fmt.Errorf("name %s", what)
+		case len(before) > 1 && takesMore:
+			return fmt.Errorf("unexpected argument %q; the server's own arguments go after --", before[1])
+		case len(before) > 1, len(after) > 0 && !takesMore:
+			return fmt.Errorf("unexpected argument %q", args[1])
+		}
+		return nil
+	}
 }

@@ -1,0 +1,88 @@
+package doctor
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// runsElsewhere reports whether the arguments are for a shell or another
+// machine, where they mean something else.
+func (e *examination) runsElsewhere() bool {
+	name := strings.TrimSuffix(strings.ToLower(filepath.Base(strings.ReplaceAll(e.launch.Command, `\`, "/"))), ".exe")
+	return slices.Contains([]string{"sh", "bash", "zsh", "dash", "fish", "cmd", "powershell", "pwsh", "wsl", "ssh", "docker", "podman", "kubectl"}, name)
+}
+
+func (e *examination) checkArgs() {
+	if e.runsElsewhere() {
+		return
+	}
+	world, shell := e.launch.World, e.config.System
+	afterFlag := false
+	for _, arg := range e.launch.Args {
+		path, isFlag := arg, strings.HasPrefix(arg, "-")
+		if isFlag {
+			_, path, _ = strings.Cut(arg, "=")
+		}
+		_, leftovers := e.config.Expand(arg)
+		switch flag, _, spaced := strings.Cut(arg, " "); {
+		case len(leftovers) > 0, strings.ContainsAny(arg, "\b\f\n\r\t"):
+		case isFlag && spaced && !strings.Contains(flag, "="):
+			e.report(Warning, "%s and what follows it are one argument", `Make each its own item in "args"`, flag)
+		case shell.ExpandHome(path) != path:
+			if e.doctor.ExpandsHome == nil || !e.doctor.ExpandsHome(e.launch.Command) {
+				e.report(Fault, "%s does not expand ~, so unless the server does, %s means %s", "Write %q", e.host.Title, path, world.Resolve(path), shell.ExpandHome(path))
+			}
+		case world.IsAbs(path):
+			if mayBeMade := afterFlag || isFlag; !exists(path) && (!mayBeMade || !exists(filepath.Dir(path))) {
+				e.report(Warning, "%s does not exist", "Correct the path, unless the server makes it", path)
+			}
+		case !e.launch.FixedDir && e.isRelativePath(path):
+			e.reportRelative(path)
+		}
+		if arg == "--directory" || arg == "--cwd" {
+			return // the paths that follow start there
+		}
+		afterFlag = isFlag
+	}
+}
+
+// isRelativePath tells a path from a word by its form, or by a file of that name.
+func (e *examination) isRelativePath(arg string) bool {
+	first, _, _ := strings.Cut(strings.ReplaceAll(arg, `\`, "/"), "/")
+	if first == "." || first == ".." {
+		return true
+	}
+	isScript := slices.Contains([]string{".py", ".js", ".mjs", ".cjs", ".ts", ".jar", ".db", ".sqlite"}, filepath.Ext(arg)) && !strings.ContainsAny(arg, "@:= ")
+	return isScript || strings.ContainsAny(arg, `/\.`) && e.meantBy(arg) != ""
+}
+
+// meantBy returns the file that a relative path was probably written for, or "".
+func (e *examination) meantBy(path string) string {
+	for _, dir := range []string{e.config.System.Dir, filepath.Dir(e.config.Path), e.config.System.Home()} {
+		if meant := filepath.Join(dir, path); exists(meant) {
+			return meant
+		}
+	}
+	return ""
+}
+
+func (e *examination) reportRelative(path string) {
+	if !e.host.Desktop {
+		e.report(Warning, "%s is relative, so it means something else in each folder where %s is started", "Write the absolute path, unless that is intended", path, e.host.Title)
+		return
+	}
+	fix := "Write the absolute path"
+	if meant := e.meantBy(path); meant != "" {
+		fix += fmt.Sprintf(", perhaps %q", meant)
+	}
+	world := e.launch.World
+	e.report(Fault, "%s is relative, and %s may start servers in %s, where it means %s", "%s", path, e.host.Title, world.Dir, world.Resolve(path), fix)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

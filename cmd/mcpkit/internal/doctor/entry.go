@@ -1,0 +1,174 @@
+package doctor
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hostconfig"
+	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hosts"
+	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/secret"
+)
+
+// An examination is the check of one entry.
+type examination struct {
+	*Server
+	doctor  Doctor
+	config  hosts.Config
+	host    hosts.Host
+	launch  hosts.Launch
+	secrets secret.Masker
+	// program is the file that the command runs, once that is known to be able to.
+	program string
+}
+
+func (d Doctor) examination(config hosts.Config, entry hostconfig.Entry) *examination {
+	e := &examination{Server: &Server{Name: entry.Name}, doctor: d, config: config, host: config.Host, launch: config.Launch(entry)}
+	e.secrets.AddEntry(e.launch.Entry)
+	for _, variable := range config.System.Env {
+		name, value, _ := strings.Cut(variable, "=")
+		e.secrets.AddNamed(name, value)
+	}
+	return e
+}
+
+// public is text that is never a secret, though it may be part of one's value.
+type public string
+
+// report notes a finding, with values for the verbs in problem and then in fix.
+// Strings may come from the entry or the server, and so are masked.
+func (e *examination) report(level Level, problem, fix string, values ...any) {
+	for i, value := range values {
+		if text, ok := value.(string); ok {
+			values[i] = e.secrets.Mask(text)
+		}
+	}
+	split := strings.Count(problem, "%")
+	e.Findings.add(level, hostconfig.Position{Line: e.launch.Line}, fmt.Sprintf(problem, values[:split]...), fmt.Sprintf(fix, values[split:]...))
+}
+
+// inspect checks what is written, and reports whether to start the server.
+func (e *examination) inspect() bool {
+	l := e.launch
+	switch {
+	case l.Disabled:
+		e.Skipped = "disabled"
+	case l.Malformed != nil:
+		e.Findings.addError(l.Malformed)
+	case l.URL != "" && e.host.CommandsOnly:
+		e.report(Fault, `this file takes commands only, and a "url" entry can make %s drop every server`,
+			"Remove the entry. Add the URL as a connector in the app's settings, or reach it through mcpkit gateway", e.host.Title)
+	case l.Command == "" && l.URL == "" && e.host.Extensions:
+		e.Skipped = "an extension's"
+	case l.Command == "" && l.URL == "" && l.Name == e.host.Key:
+		e.report(Fault, "%q is inside itself", "Remove the inner one, and keep the servers that it holds", e.host.Key)
+	case l.Command == "" && l.URL == "":
+		e.checkSpelling()
+		e.report(Fault, `there is no "command" or "url"`, `Add "command", with the program's absolute path`)
+	default:
+		e.checkSpelling()
+		canStart := e.checkVariables()
+		if l.Command == "" {
+			canStart = e.checkURL() && canStart
+		} else if e.checkBackslashes() && e.checkDir() {
+			e.checkCommand()
+			e.checkArgs()
+		}
+		return canStart && (l.Command == "" || e.program != "") && e.mayLaunch()
+	}
+	return false
+}
+
+func (e *examination) mayLaunch() bool {
+	if e.doctor.Launch && e.config.Project != "" && !e.doctor.TrustProjects {
+		e.Skipped = "not started: name a project's config with --config to allow that"
+		return false
+	}
+	return e.doctor.Launch
+}
+
+func (e *examination) checkSpelling() {
+	meanings := map[string]string{
+		"command": "command", "commands": "command", "cmd": "command", "args": "args", "arg": "args", "arguments": "args",
+		"env": "env", "envs": "env", "environment": "env", "url": "url",
+	}
+	for _, key := range e.launch.Keys {
+		if meant := meanings[strings.ToLower(key)]; meant != "" && !slices.Contains(e.launch.Keys, meant) {
+			e.report(Warning, "the key %q is not read", "Rename it to %q", key, meant)
+		}
+	}
+	for _, key := range e.launch.Unquoted {
+		e.report(Warning, "%q holds a number, true or false, where most hosts take only strings", "Put the value in double quotes", key)
+	}
+	if e.host.Name == hosts.Gemini && strings.Contains(e.Name, "_") {
+		e.report(Warning, "the policy rules of %s misread an underscore in a server's name", "Use hyphens", e.host.Title)
+	}
+}
+
+// checkVariables reports whether the values are known that the host would pass.
+func (e *examination) checkVariables() (known bool) {
+	known = true
+	for _, place := range slices.Sorted(maps.Keys(e.launch.Leftovers)) {
+		for _, v := range e.launch.Leftovers[place] {
+			_, ownVariable := e.launch.Env[v.Name]
+			switch inValue := strings.Contains(place, "."); {
+			case v.Outcome == hosts.Deferred:
+				if known = false; e.doctor.Launch {
+					e.Skipped = fmt.Sprintf("not started: only %s knows the value of %s", e.host.Title, v.Text)
+				}
+			case inValue && !strings.HasPrefix(v.Text, "${") && e.config.System.Getenv(v.Name) == "": // part of a password, more likely
+			case v.Outcome == hosts.Unset:
+				e.report(Warning, "%s uses %s, which is not set in this shell", "Set it where %s is started, or write the value itself",
+					public(place), public(v.Name), e.host.Title)
+			case place == "args" && (ownVariable || e.runsElsewhere()): // the program expands it
+			default:
+				e.report(Fault, "%s does not expand the variable in %s, which is passed on as the text %s", "%s",
+					e.host.Title, public(place), public(v.Text), public(e.config.Advice(v.Name)))
+			}
+		}
+	}
+	return known
+}
+
+func (e *examination) checkURL() bool {
+	if address := strings.ToLower(e.launch.URL); strings.HasPrefix(address, "http://") || strings.HasPrefix(address, "https://") {
+		return true
+	}
+	if len(e.launch.Leftovers["url"]) == 0 {
+		e.report(Fault, "the URL does not start with http:// or https://", "Write the whole address")
+	}
+	return false
+}
+
+// checkBackslashes finds Windows paths in which each backslash happened to make
+// a valid escape, and reports whether the command is free of them.
+func (e *examination) checkBackslashes() bool {
+	l := e.launch
+	typed := strings.NewReplacer("\b", `\b`, "\f", `\f`, "\n", `\n`, "\r", `\r`, "\t", `\t`)
+	intact := func(value string, isPath bool) bool {
+		isPath = isPath || len(value) > 2 && value[1] == ':' || strings.HasPrefix(value, `\`)
+		if !isPath || typed.Replace(value) == value {
+			return true
+		}
+		e.report(Fault, "the single backslashes in %s were read as escapes, such as \\t for a tab", "%s", typed.Replace(e.secrets.Mask(value)), public(hostconfig.BackslashFix))
+		return false
+	}
+	for _, value := range slices.Concat(l.Args, slices.Sorted(maps.Values(l.Env))) {
+		intact(value, false)
+	}
+	return intact(l.Command, true) && intact(l.Cwd, true)
+}
+
+// checkDir reports whether the server has a folder to start in.
+func (e *examination) checkDir() bool {
+	l := e.launch
+	if l.Cwd != "" && e.host.IgnoresCwd {
+		e.report(Warning, `%s does not read "cwd"`, "Remove it, and make each path absolute", e.host.Title)
+	} else if info, err := os.Stat(l.World.Dir); l.Cwd != "" && len(l.Leftovers["cwd"]) == 0 && (err != nil || !info.IsDir()) {
+		e.report(Fault, `"cwd" means %s, which is not a folder`, "Write the folder's absolute path", l.World.Dir)
+		return false
+	}
+	return true
+}
