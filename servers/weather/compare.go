@@ -91,12 +91,13 @@ func (w *weather) gather(ctx context.Context, locations []string, date time.Time
 	}
 	for i, result := range w.sources.Reports(ctx, query, places...) {
 		c := found[i]
-		if c.Result = result; c.Err != nil {
-			continue
-		}
-		var days []report.Row
-		if days, c.Err = upcoming(&c.Result, places[i], date, 1); c.Err == nil {
-			c.day = days[0]
+		switch c.Result = result; {
+		case c.Err != nil:
+		case date.IsZero():
+			c.day = c.Daily.On(c.Today())
+		default:
+			_, c.Err = span{start: date, days: 1}.rows(&c.Result, places[i])
+			c.day = c.Daily.On(date)
 		}
 	}
 	return all

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 	"time"
 
@@ -35,47 +35,63 @@ func parseOptionalDate(argument, text string) (date time.Time, err error) {
 	return date, err
 }
 
-// upcoming returns at most so many daily rows from start, or from today if that is zero.
-func upcoming(r *source.Result, p *place.Place, start time.Time, days int) ([]report.Row, error) {
-	today, dates := r.Today(), r.Daily.Times
-	if len(dates) == 0 || dates[len(dates)-1].Before(today) {
-		return nil, fault.Unavailable.Errorf("the data for %s has no day from today on", p.Label()).Hint("Try again in 1 h")
-	}
-	if start.IsZero() {
-		start = slices.MaxFunc([]time.Time{today, dates[0]}, time.Time.Compare)
-	}
-	rows := r.Daily.Between(start, start.Add(time.Duration(days)*report.Day))
-	if start.Before(today) || len(rows) == 0 {
-		return nil, fault.InvalidArgument.Errorf("the forecast for %s runs from %s, which is today there, to %s",
-			p.Label(), today.Format(time.DateOnly), dates[len(dates)-1].Format(time.DateOnly)).
-			Hint("Give a date in that range, or use get_history for the past or for the same dates of other years")
-	}
-	return rows, nil
+// A span is the days of a forecast that a call asks for.
+type span struct {
+	// start is zero for today.
+	start  time.Time
+	days   int
+	hourly bool
 }
 
-// upcoming also says so if there are fewer days than were asked for.
-func (r reply) upcoming(start time.Time, days int) ([]report.Row, error) {
-	rows, err := upcoming(&r.Result, r.place, start, days)
-	if err == nil && len(rows) < days {
-		r.line("The forecast ends on " + rows[len(rows)-1].Time().Format(dayLayout) + ".")
+// newSpan fills in the days: a week by day, or two days by hour.
+func newSpan(startDate string, days int, hourly bool) (span, error) {
+	start, err := parseOptionalDate("start_date", startDate)
+	if hourly {
+		return span{start, cmp.Or(days, 2), true}, err
 	}
-	return rows, err
+	return span{start, cmp.Or(days, 7), false}, err
 }
 
-// forecastTable adds these days, or their hours from the present one on.
-func (r reply) forecastTable(days []report.Row, hourly bool, byDay, byHour []field) error {
-	if !hourly {
-		r.more(r.days("date", dayLayout, byDay, days), days)
-		return nil
+// rows returns the span's days, or its hours from the present one on.
+func (s span) rows(r *source.Result, p *place.Place) ([]report.Row, error) {
+	today, series := r.Today(), &r.Daily
+	from := s.start
+	if from.IsZero() {
+		from = today
 	}
-	from := report.Midnight(days[0].Time(), r.Zone)
-	if thisHour := r.Now.Add(-time.Hour + time.Nanosecond); thisHour.After(from) {
-		from = thisHour
+	past, until := from.Before(today), from.Add(time.Duration(s.days)*report.Day)
+	if s.hourly {
+		series, from, until = &r.Hourly, report.Midnight(from, r.Zone), report.Midnight(until, r.Zone)
+		if thisHour := r.Now.Add(-time.Hour + time.Nanosecond); thisHour.After(from) {
+			from = thisHour
+		}
 	}
-	hours := r.Hourly.Between(from, report.Midnight(days[len(days)-1].Time().Add(report.Day), r.Zone))
-	if len(hours) == 0 {
-		return fault.NotFound.Errorf("the data for %s has no hours on those days", r.place.Label()).Hint("Ask for more days, or by day")
+	rows := series.Between(from, until)
+	switch {
+	case len(rows) > 0 && !past:
+		return rows, nil
+	case s.start.IsZero() || len(series.Times) == 0:
+		return nil, fault.Unavailable.Errorf("the provider sent no forecast of those days for %s", p.Label()).Hint("Try again in 1 h")
 	}
-	r.more(r.hours(byHour, hours), hours)
+	return nil, fault.InvalidArgument.Errorf("the forecast for %s runs from %s, which is today there, to %s",
+		p.Label(), today.Format(time.DateOnly), series.Times[len(series.Times)-1].Format(time.DateOnly)).
+		Hint("Give a date in that range, or use get_history for the past or for the same dates of other years")
+}
+
+// forecastTable adds a span's rows, and says so if the forecast ends before the span does.
+func (r reply) forecastTable(s span, byDay, byHour []field) error {
+	rows, err := s.rows(&r.Result, r.place)
+	if err != nil {
+		return err
+	}
+	first, last := report.Date(rows[0].Time()), report.Date(rows[len(rows)-1].Time())
+	if last.Sub(first) < time.Duration(s.days-1)*report.Day {
+		r.line("The forecast ends on " + last.Format(dayLayout) + ".")
+	}
+	if s.hourly {
+		r.more(r.hours(byHour, rows), rows)
+	} else {
+		r.more(r.days("date", dayLayout, byDay, rows), rows)
+	}
 	return nil
 }

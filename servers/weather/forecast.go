@@ -14,9 +14,6 @@ import (
 const (
 	maxForecastDays  = 16
 	forecastLifetime = 30 * time.Minute
-	// Without days, a forecast covers a week by day or two days by hour.
-	defaultDays       = 7
-	defaultHourlyDays = 2
 )
 
 var (
@@ -62,7 +59,7 @@ func (w *weather) forecastTool() common.Tool {
 }
 
 func (w *weather) getForecast(ctx context.Context, args forecastArgs) (common.Result, error) {
-	start, err := parseOptionalDate("start_date", args.StartDate)
+	s, err := newSpan(args.StartDate, args.Days, args.Hourly)
 	if err != nil {
 		return common.Result{}, err
 	}
@@ -74,35 +71,29 @@ func (w *weather) getForecast(ctx context.Context, args forecastArgs) (common.Re
 	if err != nil {
 		return common.Result{}, err
 	}
-	days, err := r.upcoming(start, dayCount(args.Days, args.Hourly))
-	if err != nil {
-		return common.Result{}, err
-	}
 	if args.Hourly {
 		r.line("Precipitation, its chance and gusts are for the time up to each row, since the row before.")
 	}
-	if err := r.forecastTable(days, args.Hourly, dayFields, hourFields); err != nil {
+	if err := r.forecastTable(s, dayFields, hourFields); err != nil {
 		return common.Result{}, err
 	}
 	result := r.result()
 	if args.Chart {
-		picture, err := chart.Forecast{
-			Place: r.place, Report: r.Report, Days: days, Now: r.Now, System: r.system, Footer: sourceText(r.Credit, r.Age, false),
-		}.PNG()
-		if err != nil {
-			return common.Result{}, err
-		}
-		result.Blocks = append(result.Blocks, common.Image(picture, "image/png"))
+		result.Blocks, err = r.chart(s)
 	}
-	return result, nil
+	return result, err
 }
 
-func dayCount(asked int, hourly bool) int {
-	switch {
-	case asked > 0:
-		return asked
-	case hourly:
-		return defaultHourlyDays
+func (r reply) chart(s span) ([]common.Block, error) {
+	s.hourly = false
+	days, err := s.rows(&r.Result, r.place)
+	if err != nil {
+		return nil, err
 	}
-	return defaultDays
+	footer := sourceText(r.Credit, r.Age, false)
+	if r.Stale {
+		footer = "STALE. " + footer
+	}
+	picture, err := chart.Forecast{Place: r.place, Report: r.Report, Days: days, Now: r.Now, System: r.system, Footer: footer}.PNG()
+	return []common.Block{common.Image(picture, "image/png")}, err
 }

@@ -141,7 +141,10 @@ func (a *answer) overview(days []report.Row) {
 	a.phrase(fmt.Sprintf("%s to %s (%d days)", first, last, len(days)), whole.First(), summaryFields)
 
 	record := func(row report.Row, f field) string {
-		if row.Time().IsZero() || f.quantity == units.Precipitation && row.Get(f.variable) == 0 {
+		switch {
+		case row.Time().IsZero():
+			return unknown
+		case f.quantity == units.Precipitation && row.Get(f.variable) == 0:
 			return "none"
 		}
 		return string(f.quantity.In(a.system).AppendLabelled(row.Time().AppendFormat(nil, time.DateOnly+" ("), row.Get(f.variable))) + ")"

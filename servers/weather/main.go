@@ -26,9 +26,6 @@ import (
 	"github.com/mcpkit/mcpkit/servers/weather/internal/upstream"
 )
 
-// contact is where a provider can reach the project, as their terms require.
-const contact = "https://github.com/mcpkit/mcpkit"
-
 type settings struct {
 	Units           string `flag:"units" enum:"metric|imperial" default:"metric" help:"Units of a call that names none"`
 	DefaultLocation string `flag:"default-location" value:"PLACE" help:"Location of a call that names none"`
@@ -62,8 +59,13 @@ func main() {
 	})
 }
 
+// userAgent names the program and a contact, as the providers' terms require.
+func userAgent() string {
+	return "mcpkit-weather/" + version.String() + " https://github.com/mcpkit/mcpkit"
+}
+
 func (w *weather) start(context.Context, *common.Runtime) error {
-	web, err := upstream.NewClient(w.BaseURL, "mcpkit-weather/"+version.String()+" "+contact)
+	web, err := upstream.NewClient(w.BaseURL, userAgent())
 	if err != nil {
 		return fmt.Errorf("--base-url %w", err)
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/mcpkit/mcpkit/pkg/common"
@@ -49,7 +50,7 @@ func (w *weather) marineTool() common.Tool {
 }
 
 func (w *weather) getMarineForecast(ctx context.Context, args marineArgs) (common.Result, error) {
-	start, err := parseOptionalDate("start_date", args.StartDate)
+	s, err := newSpan(args.StartDate, args.Days, args.Hourly)
 	if err != nil {
 		return common.Result{}, err
 	}
@@ -58,18 +59,16 @@ func (w *weather) getMarineForecast(ctx context.Context, args marineArgs) (commo
 		query.Hourly = query.Current
 	}
 	r, err := w.ask(ctx, args.Location, args.Units, &query)
-	if err == nil && !r.Current.HasAny(query.Current) && !r.Daily.HasAny(query.Daily) {
+	if err == nil && !r.Current.HasAny(query.Current) && !r.Hourly.HasAny(query.Hourly) && !r.Daily.HasAny(query.Daily) {
 		err = fault.NotFound.Errorf("there is no marine data for %s", r.place.Label()).Hint("Give a place on the coast, or lat,lon at sea")
 	}
 	if err != nil {
 		return common.Result{}, err
 	}
 	r.now(seaFields)
-	days, err := r.upcoming(start, dayCount(args.Days, args.Hourly))
-	if err != nil {
-		return common.Result{}, err
-	}
-	if err := r.forecastTable(days, args.Hourly, seaDayFields, seaFields); err != nil {
+	if err := r.forecastTable(s, seaDayFields, seaFields); errors.Is(err, fault.Unavailable) {
+		r.line("No forecast of the coming days was sent.")
+	} else if err != nil {
 		return common.Result{}, err
 	}
 	return r.result(), nil

@@ -91,7 +91,7 @@ func (s *Server) SetClock(now time.Time) { s.change(func() { s.world.now = now }
 // SetDelay makes each synthetic reply take this long.
 func (s *Server) SetDelay(d time.Duration) { s.change(func() { s.world.delay = d }) }
 
-// Unlimit lifts the rate limits, for a benchmark.
+// Unlimit lifts the rate limits and accepts any key, for a benchmark.
 func (s *Server) Unlimit() { s.change(func() { s.world.unlimited = true }) }
 
 // RequireKey makes Open-Meteo's paths those of its paid hosts.
@@ -180,7 +180,7 @@ func (w world) answer(r Request, header http.Header) (response, float64) {
 	switch key := r.Query.Get("apikey"); {
 	case key == "" && w.key != "":
 		return refusal(http.StatusUnauthorized, "API key required. Please add &apikey= to the URL."), 1
-	case key != w.key:
+	case key != w.key && !w.unlimited:
 		return refusal(http.StatusBadRequest, "The supplied API key is invalid."), 1
 	case r.Path == Geocoding:
 		return geocode(r.Query), 1
