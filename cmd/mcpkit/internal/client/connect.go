@@ -83,7 +83,15 @@ func connect(ctx context.Context, target Target, options Options) (c *Client, er
 		c.link, err = dialSSE(ctx, c, target)
 	default:
 		c.link, err = dialStreamable(c, target)
-		slices.Reverse(ways)
+		ways = []func(context.Context) error{c.discover, func(ctx context.Context) error {
+			// A transport that has seen server/discover answered never opens the older era's stream.
+			fresh, err := dialStreamable(c, target)
+			if err != nil {
+				return err
+			}
+			c.link = fresh
+			return c.initialize(ctx)
+		}}
 	}
 	if err != nil {
 		c.die(err)
@@ -107,8 +115,8 @@ func connect(ctx context.Context, target Target, options Options) (c *Client, er
 	return c, nil
 }
 
-// greet tries each way in turn. Of two failures it returns that of initialize,
-// unless the other is the only answer that the server gave.
+// greet tries each way in turn. Of two failures it returns the second, unless
+// that only says that the server lacks the method.
 func (c *Client) greet(ctx context.Context, ways []func(context.Context) error) error {
 	var failure error
 	for _, way := range ways {
@@ -125,7 +133,6 @@ func (c *Client) greet(ctx context.Context, ways []func(context.Context) error) 
 
 func (c *Client) initialize(ctx context.Context) error {
 	c.modernMeta = nil
-	c.link.speak("")
 	offer := cmp.Or(c.options.Revision, mcp.LATEST_LEGACY_PROTOCOL_VERSION)
 	g, err := c.ask(ctx, mcp.MethodInitialize, fmt.Appendf(nil, `{"protocolVersion":%q,"capabilities":{},"clientInfo":%s}`, offer, ourIdentity()))
 	if err != nil {

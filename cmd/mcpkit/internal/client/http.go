@@ -46,15 +46,9 @@ func dialStreamable(c *Client, target Target) (link, error) {
 	if err := checkURL(target.URL); err != nil {
 		return nil, err
 	}
-	options := []transport.StreamableHTTPCOption{
-		transport.WithHTTPHeaders(target.Headers),
-		transport.WithHTTPMaxMessageBytes(MaxMessageBytes),
-		transport.WithHTTPLogger(slog.New(slog.DiscardHandler)),
-	}
-	if c.options.OnListChange != nil {
-		options = append(options, transport.WithContinuousListening()) //nolint:staticcheck // current in the handshake era, and idle in the other
-	}
-	streamable, err := transport.NewStreamableHTTP(target.URL, options...)
+	streamable, err := transport.NewStreamableHTTP(target.URL, transport.WithHTTPHeaders(target.Headers),
+		transport.WithContinuousListening(), //nolint:staticcheck // current in the handshake era, and idle in the other
+		transport.WithHTTPMaxMessageBytes(MaxMessageBytes), transport.WithHTTPLogger(slog.New(slog.DiscardHandler)))
 	if err != nil {
 		return nil, err
 	}

@@ -89,22 +89,35 @@ func (m *Masker) AddEntry(entry hostconfig.Entry) {
 func (m *Masker) addArgs(args []string) {
 	flag := ""
 	for _, arg := range args {
-		name, value := flag, arg
-		if at := strings.IndexAny(arg, "=: "); at > 1 && !isPath(arg) && !strings.HasPrefix(arg[at:], "://") {
-			name, value = arg[:at], strings.TrimSpace(arg[at+1:])
+		name, value, joined := strings.Cut(arg, "=")
+		if isFlag := strings.HasPrefix(arg, "-"); !isFlag {
 			m.AddNamed(flag, arg)
-			if words := strings.Fields(arg); len(words) > 1 { // a script for a shell
-				m.addArgs(words)
+			flag = ""
+		} else if flag = arg; joined {
+			flag = ""
+		}
+		if joined && !strings.ContainsAny(name, "/ ") {
+			m.AddNamed(name, value)
+		}
+		m.addParts(arg)
+	}
+}
+
+// addParts looks inside an argument, which may be a header, JSON, a connection
+// string or a script for a shell.
+func (m *Masker) addParts(arg string) {
+	if isPath(arg) && !strings.Contains(arg, " -") {
+		return
+	}
+	name := ""
+	for word := range strings.FieldsFuncSeq(arg, func(r rune) bool { return strings.ContainsRune(" \t\n\"'{}", r) }) {
+		m.addURL(word)
+		for part := range strings.FieldsFuncSeq(word, func(r rune) bool { return strings.ContainsRune("=:;,&", r) }) {
+			isNamed := isSecretName(name) && !strings.ContainsAny(name, "/.") && part != "Bearer"
+			if isNamed || looksRandom(part) && !strings.Contains(word, "://") {
+				m.Add(part)
 			}
-		} else if strings.HasPrefix(arg, "-") {
-			value = ""
-		}
-		m.AddNamed(name, value)
-		if looksRandom(value) {
-			m.Add(value)
-		}
-		if flag = ""; strings.HasPrefix(arg, "-") && value == "" {
-			flag = arg
+			name = part
 		}
 	}
 }
@@ -156,10 +169,10 @@ func isPath(value string) bool {
 }
 
 // looksRandom is true of a word that mixes letters and digits, unless it is a
-// path, a URL, a package with its version or a number with its unit.
+// flag, a path, a package with its version or a number with its unit.
 func looksRandom(value string) bool {
 	const digits = "0123456789"
-	return len(value) >= minUnnamed && !isPath(value) && !strings.Contains(value, "://") && !strings.ContainsAny(value, "@ ") &&
+	return len(value) >= minUnnamed && !isPath(value) && value[0] != '-' && !strings.Contains(value, "@") &&
 		strings.ContainsAny(value, digits) && strings.ToLower(value) != strings.ToUpper(value) &&
 		!slices.Contains([]string{"KiB", "MiB", "GiB", "KB", "MB", "GB", "ms", "s"}, strings.TrimLeft(value, digits))
 }
