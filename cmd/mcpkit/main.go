@@ -59,7 +59,7 @@ func newRootCommand() *cobra.Command {
 		newListCommand(), newShowCommand(), newSearchCommand(), newExportCommand(),
 		newInstallCommand(), newUninstallCommand(), newConfigCommand(),
 		newDoctorCommand(), newCallCommand(), newTapCommand(), newNewCommand(),
-		newGatewayCommand(),
+		newGatewayCommand(), newTokenCommand(),
 	)
 	return root
 }
