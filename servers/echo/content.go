@@ -10,6 +10,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -103,12 +104,12 @@ func content(ctx context.Context, args contentArgs) (common.Result, error) {
 	return result, nil
 }
 
-// square returns a green PNG.
-func square() []byte {
+// square returns a green PNG. Setting up the compressor takes ten times as long as a call.
+var square = sync.OnceValue(func() []byte {
 	var encoded bytes.Buffer
 	_ = png.Encode(&encoded, image.NewPaletted(image.Rect(0, 0, 64, 64), color.Palette{color.RGBA{G: 160, A: 255}})) // into memory
 	return encoded.Bytes()
-}
+})
 
 // beep returns a fifth of a second of 440 Hz as 8-bit mono WAV.
 func beep() []byte {
