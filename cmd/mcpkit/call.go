@@ -149,10 +149,7 @@ func expandVariables(text string) (string, error) {
 }
 
 func (c *callCommand) callTool(ctx context.Context, server *client.Client, name string, arguments callArguments) error {
-	tools, err := client.ListAs[client.Tool](ctx, server, client.Tools)
-	if err != nil {
-		return err
-	}
+	tools, _ := client.ListAs[client.Tool](ctx, server, client.Tools) // a server whose list is broken may still take calls
 	var names []string
 	var schema jsontext.Value
 	for _, tool := range tools {
@@ -161,7 +158,7 @@ func (c *callCommand) callTool(ctx context.Context, server *client.Client, name 
 		}
 	}
 	result, err := server.CallTool(ctx, name, arguments.object(textProperties(schema)), c.showProgress)
-	if _, refused := errors.AsType[*client.Error](err); refused && schema == nil {
+	if _, refused := errors.AsType[*client.Error](err); refused && schema == nil && len(names) > 0 {
 		return fmt.Errorf("%w. %sIts tools are: %s", err, fault.DidYouMean(name, names), strings.Join(names, ", "))
 	} else if err != nil {
 		return err

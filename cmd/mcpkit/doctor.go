@@ -14,7 +14,6 @@ import (
 
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/doctor"
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hosts"
-	"github.com/mcpkit/mcpkit/pkg/catalog"
 )
 
 type doctorCommand struct {
@@ -53,7 +52,7 @@ func (c *doctorCommand) run(ctx context.Context, w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	c.examiner.TrustProjects, c.examiner.ExpandsHome = c.place.path != "", isCatalogBinary()
+	c.examiner.TrustProjects, c.examiner.PathsOf = c.place.path != "", catalogPaths()
 	d := diagnosis{Configs: append(reports, c.examiner.Check(ctx, configs...)...)}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -69,6 +68,8 @@ func (c *doctorCommand) run(ctx context.Context, w io.Writer) error {
 	switch {
 	case c.asJSON:
 		err = writeJSON(w, d)
+	case len(d.Configs) == 0 && c.place.path != "":
+		writeLine(w, "%s holds no servers, and its host reads them from %s.", configs[0].Path, configs[0].Instead)
 	case len(d.Configs) == 0:
 		writeLine(w, "No config of %s was found. Name one with --config, or make one with mcpkit install.", cmp.Or(c.place.host, "any host"))
 	default:
@@ -110,13 +111,18 @@ func (c *doctorCommand) find() (configs []hosts.Config, reports []*doctor.Report
 	return configs, reports, nil
 }
 
-// isCatalogBinary returns a test for our own servers, which reads the catalog
-// only if it is used.
-func isCatalogBinary() func(command string) bool {
+// catalogPaths returns a [doctor.Doctor.PathsOf] for our own servers, which reads
+// the catalog only if one of them may be in use.
+func catalogPaths() func(command string, args []string) ([]string, bool) {
 	load := sync.OnceValues(new(catalogSource).load)
-	return func(command string) bool {
+	return func(command string, args []string) ([]string, bool) {
+		binary := strings.TrimSuffix(filepath.Base(command), ".exe")
+		if len(args) == 0 || !strings.HasPrefix(binary, "mcp-") {
+			return nil, false
+		}
 		servers, _ := load() // then none is ours
-		return slices.ContainsFunc(servers, func(s catalog.Server) bool { return s.Binary == strings.TrimSuffix(filepath.Base(command), ".exe") })
+		server, err := findServer(servers, binary)
+		return pathsIn(server.Settings, args), err == nil
 	}
 }
 

@@ -37,6 +37,8 @@ type newEntry struct {
 	hostconfig.Definition
 	// secrets are the values of the settings that the server declares secret.
 	secrets []string
+	// paths are those among the arguments.
+	paths []string
 }
 
 func (f *entryFlags) add(cmd *cobra.Command) {
@@ -69,14 +71,16 @@ func (f *entryFlags) make(ctx context.Context, config hosts.Config, server strin
 		if setting.Secret {
 			e.secrets = append(e.secrets, value)
 		}
-		if _, leftovers := config.Expand(value); !setting.IsPath() || value == "" || len(leftovers) > 0 || strings.Contains(value, "${") {
+		if _, leftovers := config.Expand(value); !namesFile(setting, value) || len(leftovers) > 0 || strings.Contains(value, "${") {
 			return value
 		}
 		return filepath.Clean(config.System.Resolve(config.System.ExpandHome(value)))
 	}
-	if err := eachValue(described.Settings, e.Args, settle); err != nil {
-		return e, err
+	if slices.ContainsFunc(args, func(arg string) bool { return arg == "--http" || strings.HasPrefix(arg, "--http=") }) {
+		return e, usagef("a host talks to this entry over stdio, so leave out --http")
 	}
+	eachValue(described.Settings, e.Args, settle)
+	e.paths = pathsIn(described.Settings, e.Args)
 	for _, variable := range f.env {
 		name, value, given := strings.Cut(variable, "=")
 		if !given {
@@ -131,7 +135,7 @@ func describe(ctx context.Context, binary string) (server catalog.Server, err er
 
 // eachValue replaces each value in a server's arguments with what settle makes
 // of it. It leaves mistakes for the server to explain.
-func eachValue(settings []catalog.Setting, args []string, settle func(catalog.Setting, string) string) error {
+func eachValue(settings []catalog.Setting, args []string, settle func(catalog.Setting, string) string) {
 	positional := settingWhere(settings, func(s catalog.Setting) bool { return s.Positional })
 	onlyPositional := false
 	for i := 0; i < len(args); i++ {
@@ -142,8 +146,6 @@ func eachValue(settings []catalog.Setting, args []string, settle func(catalog.Se
 			args[i] = settle(positional, args[i])
 		case flag == "--":
 			onlyPositional = true
-		case setting.Name == "http":
-			return usagef("a host talks to this entry over stdio, so leave out --http")
 		case joined:
 			args[i] = flag + "=" + settle(setting, value)
 		case setting.Value != "" && setting.Implied == "" && i+1 < len(args):
@@ -151,7 +153,22 @@ func eachValue(settings []catalog.Setting, args []string, settle func(catalog.Se
 			args[i] = settle(setting, args[i])
 		}
 	}
-	return nil
+}
+
+// namesFile reports whether a value is a path. SQLite's :memory: stands in for one.
+func namesFile(setting catalog.Setting, value string) bool {
+	return setting.IsPath() && value != "" && value != ":memory:"
+}
+
+// pathsIn returns the paths among a server's arguments.
+func pathsIn(settings []catalog.Setting, args []string) (paths []string) {
+	eachValue(settings, slices.Clone(args), func(setting catalog.Setting, value string) string {
+		if namesFile(setting, value) {
+			paths = append(paths, value)
+		}
+		return value
+	})
+	return paths
 }
 
 // settingWhere returns the first setting that matches, or a zero one.

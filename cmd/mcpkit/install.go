@@ -44,6 +44,9 @@ func (c *installCommand) run(ctx context.Context, stdout, stderr io.Writer, serv
 	if err != nil {
 		return err
 	}
+	if config.Instead != "" {
+		return fmt.Errorf("%s does not read servers from %s, but from %s", config.Host.Title, config.Path, config.Instead)
+	}
 	made, err := c.entry.make(ctx, config, server, args)
 	if err != nil {
 		return err
@@ -66,6 +69,7 @@ func (c *installCommand) run(ctx context.Context, stdout, stderr io.Writer, serv
 	}
 
 	examiner := doctor.Doctor{Launch: true, Timeout: startTime, TrustProjects: true}
+	examiner.PathsOf = func(string, []string) ([]string, bool) { return made.paths, true }
 	proof := examiner.CheckEntry(ctx, config, hostconfig.Entry{Name: e.name, Command: made.Command, Args: made.Args, Env: made.Env}, made.secrets)
 	writeFindings(stderr, "", proof.Findings)
 	switch {

@@ -19,28 +19,26 @@ func (e *examination) checkArgs() {
 	if e.runsElsewhere() {
 		return
 	}
-	world, shell := e.launch.World, e.config.System
+	var paths []string
+	var known bool
+	if e.doctor.PathsOf != nil {
+		paths, known = e.doctor.PathsOf(e.launch.Command, e.launch.Args)
+	}
 	afterFlag := false
 	for _, arg := range e.launch.Args {
-		path, isFlag := arg, strings.HasPrefix(arg, "-")
+		value, isFlag := arg, strings.HasPrefix(arg, "-")
 		if isFlag {
-			_, path, _ = strings.Cut(arg, "=")
+			_, value, _ = strings.Cut(arg, "=")
 		}
 		_, leftovers := e.config.Expand(arg)
 		switch flag, _, spaced := strings.Cut(arg, " "); {
-		case len(leftovers) > 0, strings.ContainsAny(arg, "\b\f\n\r\t"):
+		case len(leftovers) > 0, strings.ContainsAny(arg, "\b\f\n\r\t"): // reported elsewhere
 		case isFlag && spaced && !strings.Contains(flag, "="):
 			e.report(Warning, "%s and what follows it are one argument", `Make each its own item in "args"`, flag)
-		case shell.ExpandHome(path) != path:
-			if e.doctor.ExpandsHome == nil || !e.doctor.ExpandsHome(e.launch.Command) {
-				e.report(Fault, "%s does not expand ~, so unless the server does, %s means %s", "Write %q", e.host.Title, path, world.Resolve(path), shell.ExpandHome(path))
-			}
-		case world.IsAbs(path):
-			if mayBeMade := afterFlag || isFlag; !exists(path) && (!mayBeMade || !exists(filepath.Dir(path))) {
-				e.report(Warning, "%s does not exist", "Correct the path, unless the server makes it", path)
-			}
-		case !e.launch.FixedDir && e.isRelativePath(path):
-			e.reportRelative(path)
+		case known && value != "" && slices.Contains(paths, value):
+			e.checkPath(e.config.System.ExpandHome(value), afterFlag || isFlag)
+		case !known && e.looksLikePath(value):
+			e.checkPath(value, afterFlag || isFlag)
 		}
 		if arg == "--directory" || arg == "--cwd" {
 			return // the paths that follow start there
@@ -49,10 +47,27 @@ func (e *examination) checkArgs() {
 	}
 }
 
-// isRelativePath tells a path from a word by its form, or by a file of that name.
-func (e *examination) isRelativePath(arg string) bool {
+// checkPath examines a path. One that follows a flag may be of a file to make.
+func (e *examination) checkPath(path string, followsFlag bool) {
+	switch world, expanded := e.launch.World, e.config.System.ExpandHome(path); {
+	case expanded != path:
+		e.report(Fault, "%s does not expand ~, so unless the server does, %s means %s", "Write %q", e.host.Title, path, world.Resolve(path), expanded)
+	case world.IsAbs(path):
+		if !exists(path) && (!followsFlag || !exists(filepath.Dir(path))) {
+			e.report(Warning, "%s does not exist", "Correct the path, unless the server makes it", path)
+		}
+	case !e.launch.FixedDir:
+		e.reportRelative(path)
+	}
+}
+
+// looksLikePath tells a path from a word or a glob by its form, or by a file of that name.
+func (e *examination) looksLikePath(arg string) bool {
+	if strings.ContainsAny(arg, "*?") {
+		return false
+	}
 	first, _, _ := strings.Cut(strings.ReplaceAll(arg, `\`, "/"), "/")
-	if first == "." || first == ".." {
+	if first == "." || first == ".." || first == "~" || e.launch.World.IsAbs(arg) {
 		return true
 	}
 	isScript := slices.Contains([]string{".py", ".js", ".mjs", ".cjs", ".ts", ".jar", ".db", ".sqlite"}, filepath.Ext(arg)) && !strings.ContainsAny(arg, "@:= ")

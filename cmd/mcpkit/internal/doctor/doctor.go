@@ -93,8 +93,9 @@ type Doctor struct {
 	Timeout time.Duration
 	// TrustProjects allows that for a project's config, which anyone may have written.
 	TrustProjects bool
-	// ExpandsHome, if set, knows the programs that read a leading ~ themselves.
-	ExpandsHome func(command string) bool
+	// PathsOf, if set, returns the paths among the arguments of a server that it
+	// knows. Those servers expand ~ themselves. Of any other, paths are guessed.
+	PathsOf func(command string, args []string) (paths []string, known bool)
 }
 
 // Check examines each config and each server in it. A file that the host does
@@ -134,7 +135,7 @@ func (d Doctor) Check(ctx context.Context, configs ...hosts.Config) (reports []*
 // known as well as what looks like a secret.
 func (d Doctor) CheckEntry(ctx context.Context, config hosts.Config, entry hostconfig.Entry, known []string) *Server {
 	e := d.examination(config, entry)
-	e.secrets.Add(known...)
+	e.secrets().Add(known...)
 	if e.inspect() {
 		e.start(ctx)
 	}

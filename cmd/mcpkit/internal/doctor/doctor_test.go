@@ -124,7 +124,7 @@ func TestWhatPathsAndVariablesWillMean(t *testing.T) {
 		{name: "relative to cwd", host: "cursor", entry: with(`"args": ["./x"], "cwd": "@/notes"`)},
 		{name: "relative to --directory", entry: with(`"args": ["--directory", "@/notes", "run", "main.py"]`)},
 		{name: "a missing cwd", host: "cursor", entry: with(`"cwd": "@/gone"`), want: []string{"@/gone, which is not a folder"}},
-		{name: "words and packages", entry: with(`"args": ["-y", "@scope/server", "notes", "a.b", "--log", "@/new.log"]`)},
+		{name: "words and packages", entry: with(`"args": ["-y", "@scope/server", "notes", "a.b", "*.db", "--log", "@/new.log"]`)},
 		{name: "a missing folder", entry: with(`"args": ["@/gone"]`), want: []string{"warning 1:0 @/gone does not exist"}},
 		{name: "for a shell", entry: `{"command": "/bin/sh", "args": ["-c", "~/x ${HOME}"]}`},
 		{name: "a flag with its value", entry: with(`"args": ["--token hunter2"]`), want: []string{"--token and what follows it are one argument"}},

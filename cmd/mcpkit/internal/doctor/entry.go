@@ -15,23 +15,30 @@ import (
 // An examination is the check of one entry.
 type examination struct {
 	*Server
-	doctor  Doctor
-	config  hosts.Config
-	host    hosts.Host
-	launch  hosts.Launch
-	secrets secret.Masker
+	doctor Doctor
+	config hosts.Config
+	host   hosts.Host
+	launch hosts.Launch
+	masker *secret.Masker
 	// program is the file that the command runs, once that is known to be able to.
 	program string
 }
 
 func (d Doctor) examination(config hosts.Config, entry hostconfig.Entry) *examination {
-	e := &examination{Server: &Server{Name: entry.Name}, doctor: d, config: config, host: config.Host, launch: config.Launch(entry)}
-	e.secrets.AddEntry(e.launch.Entry)
-	for _, variable := range config.System.Env {
-		name, value, _ := strings.Cut(variable, "=")
-		e.secrets.AddNamed(name, value)
+	return &examination{Server: &Server{Name: entry.Name}, doctor: d, config: config, host: config.Host, launch: config.Launch(entry)}
+}
+
+// secrets returns those of the entry and of the shell, which a server may inherit.
+func (e *examination) secrets() *secret.Masker {
+	if e.masker == nil {
+		e.masker = &secret.Masker{}
+		e.masker.AddEntry(e.launch.Entry)
+		for _, variable := range e.config.System.Env {
+			name, value, _ := strings.Cut(variable, "=")
+			e.masker.AddNamed(name, value)
+		}
 	}
-	return e
+	return e.masker
 }
 
 // public is text that is never a secret, though it may be part of one's value.
@@ -42,7 +49,7 @@ type public string
 func (e *examination) report(level Level, problem, fix string, values ...any) {
 	for i, value := range values {
 		if text, ok := value.(string); ok {
-			values[i] = e.secrets.Mask(text)
+			values[i] = e.secrets().Mask(text)
 		}
 	}
 	split := strings.Count(problem, "%")
@@ -152,7 +159,7 @@ func (e *examination) checkBackslashes() bool {
 		if !isPath || typed.Replace(value) == value {
 			return true
 		}
-		e.report(Fault, "the single backslashes in %s were read as escapes, such as \\t for a tab", "%s", typed.Replace(e.secrets.Mask(value)), public(hostconfig.BackslashFix))
+		e.report(Fault, "the single backslashes in %s were read as escapes, such as \\t for a tab", "%s", typed.Replace(e.secrets().Mask(value)), public(hostconfig.BackslashFix))
 		return false
 	}
 	for _, value := range slices.Concat(l.Args, slices.Sorted(maps.Values(l.Env))) {

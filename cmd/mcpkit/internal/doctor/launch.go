@@ -44,7 +44,7 @@ func (e *examination) start(ctx context.Context) {
 	case errors.Is(err, client.ErrUnauthorized):
 		e.report(Warning, "%s", `Check "headers", unless you sign in to it through %s`, err.Error(), e.host.Title)
 	case e.launch.Command == "":
-		e.report(Fault, "%s", "Check the URL, and that the server is running", err.Error())
+		e.report(Fault, "%.500s", "Check the URL, and that the server is running", err.Error())
 	case errors.As(err, new(*client.ExitError)):
 		e.report(Fault, "%s", `Act on what it says. If it lacks a variable, set that in "env"`, err.Error())
 	case errors.Is(err, errSilent):

@@ -108,6 +108,7 @@ func TestTOMLErrorsNameTheCauseButNotTheText(t *testing.T) {
 		"a = 1\nb = \"C:\\Users\\hunter2\"":     "line 2, column",
 		"b = \"C:\\dir\\hunter2\"":              "single backslashes",
 		"b = \"C:\\Users\\hunter2\"":            "single backslashes",
+		"a =\u00a01":                            "invisible character",
 		"a = hunter2":                           "line 1, column 5: this is not TOML",
 		"a = 1hunter2":                          "this is not TOML",
 		"a = \"hunter2":                         "this is not TOML",

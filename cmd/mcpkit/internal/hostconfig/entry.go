@@ -127,7 +127,7 @@ func (r fieldReader) text(value *hujson.Value) string {
 			r.entry.Unquoted = append(r.entry.Unquoted, key)
 		}
 	}
-	return value.Value.(hujson.Literal).String()
+	return textOf(value.Value.(hujson.Literal))
 }
 
 func (r fieldReader) list(value *hujson.Value) (texts []string) {

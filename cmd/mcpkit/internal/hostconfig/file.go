@@ -198,3 +198,19 @@ func (f *File) errorAt(at Position, problem, fix string) *Error {
 func (f *File) tooDeep(offset int) *Error {
 	return f.errorAt(f.position(offset), fmt.Sprintf("values are nested over %d deep", maxDepth), "Check that this is the right file")
 }
+
+// syntaxError prefers to the parser's problem one that comes of pasting or
+// saving, which is the same in either format.
+func (f *File) syntaxError(offset int, problem, fix string) *Error {
+	switch next, size := utf8.DecodeRune(f.text[offset:]); {
+	case bytes.HasPrefix(f.text[offset:], []byte("```")):
+		problem, fix = "this is a Markdown code fence", "Delete the lines that start with ```"
+	case strings.ContainsRune("“”„‘’", next):
+		problem, fix = "this is not a plain double quote", `Replace it with "`
+	case next == 0, next == utf8.RuneError && size > 0:
+		problem, fix = "this is not UTF-8 text", "Save the file as UTF-8"
+	case next == '\u00A0', next == '\u200B', next == '\uFEFF':
+		problem, fix = fmt.Sprintf("there is an invisible character (%U)", next), "Replace it with a plain space"
+	}
+	return f.errorAt(f.position(offset), problem, fix)
+}

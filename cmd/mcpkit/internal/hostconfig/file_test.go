@@ -73,6 +73,7 @@ func TestLoadNamesThePlaceAndCauseButNotTheText(t *testing.T) {
 		"{\"a\": 1\r\n \"b\": 2}":                "line 2, column 2: a comma",
 		`{“a”: 1}`:                               "line 1, column 2: this is not a plain double quote",
 		"{\u00a0}":                               "line 1, column 2: there is an invisible character (U+00A0)",
+		"```json\n{}\n```":                       "line 1, column 1: this is a Markdown code fence",
 		`{"a": {`:                                "the file ends before",
 		`[]`:                                     "not a JSON object",
 		`{"mcpservers": {}}`:                     `Rename it to "mcpServers"`,

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tailscale/hujson"
 )
 
@@ -29,7 +30,7 @@ func (f *File) parseJSON() (err error) {
 		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &line, &column) // its only form
 		at := f.offset(line, column)
 		problem, fix := explainJSON(errors.Unwrap(err), f.text[at:])
-		return f.errorAt(f.position(at), problem, fix)
+		return f.syntaxError(at, problem, fix)
 	}
 	if f.root.Value.Kind() != '{' {
 		return f.errorAt(f.position(f.root.StartOffset), "the file is not a JSON object", "Start it with { and end it with }")
@@ -55,12 +56,10 @@ func explainJSON(cause error, rest []byte) (problem, fix string) {
 		return "the single backslashes in this string were read as escapes", BackslashFix
 	case strings.HasPrefix(complaint, `invalid literal: "`):
 		return "this string holds a control character", `Write a tab as \t`
-	case strings.ContainsRune("“”„‘’'", next):
-		return "this is not a plain double quote", `Replace it with "`
-	case next == 0, next == utf8.RuneError, strings.Contains(complaint, "UTF-8"):
-		return "this is not UTF-8 text", "Save the file as UTF-8"
-	case next == '\u00A0', next == '\u200B', next == '\uFEFF':
-		return fmt.Sprintf("there is an invisible character (%U)", next), "Replace it with a plain space"
+	case next == '\'':
+		return "JSON has no single quotes", `Replace them with "`
+	case strings.Contains(complaint, "UTF-8"):
+		return "this comment is not UTF-8 text", "Save the file as UTF-8"
 	case next == '#':
 		return "JSON has no # comments", "Delete the comment"
 	case strings.Contains(complaint, "expecting ','"):
@@ -114,7 +113,7 @@ func commentLength(text []byte) int {
 // Extensions returns where a JSON file has its first comment and its first
 // trailing comma, which strict parsers refuse. A zero Line means nowhere.
 func (f *File) Extensions() (comment, comma Position) {
-	if IsTOML(f.Path) {
+	if IsTOML(f.Path) || f.root.EndOffset > 0 && f.root.IsStandard() {
 		return comment, comma
 	}
 	var comments, commas []int
@@ -174,7 +173,16 @@ func lastMember(object *hujson.Value, name string) *hujson.ObjectMember {
 	return nil
 }
 
-func nameOf(member hujson.ObjectMember) string { return member.Name.Value.(hujson.Literal).String() }
+func nameOf(member hujson.ObjectMember) string { return textOf(member.Name.Value.(hujson.Literal)) }
+
+// textOf returns a string's text, or any other literal as it is written.
+func textOf(literal hujson.Literal) string {
+	if literal.Kind() != '"' {
+		return string(literal)
+	}
+	text, _ := jsontext.AppendUnquote(nil, literal) // mends broken UTF-8, as hosts do
+	return string(text)
+}
 
 // plain returns a value as standard JSON on one line.
 func plain(value hujson.Value) []byte {

@@ -35,7 +35,7 @@ func (f *File) parseTOML() error {
 			at = f.offset(located.Position())
 		}
 		problem, fix := explainTOML(err)
-		return f.errorAt(f.position(at), problem, fix)
+		return f.syntaxError(at, problem, fix)
 	}
 	// JSON has no inf or nan, so those become text.
 	special := json.MarshalFunc(func(n float64) ([]byte, error) {

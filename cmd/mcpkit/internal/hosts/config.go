@@ -67,7 +67,17 @@ func (s System) ProjectConfig(host Host) (Config, error) {
 
 // Existing returns the host's files that are there: the user's, the project's,
 // and those that only look like its config.
-func (s System) Existing(host Host) ([]Config, error) {
+func (s System) Existing(host Host) (found []Config, err error) {
+	all, err := s.possible(host)
+	for _, c := range all {
+		if exists(c.Path) && !slices.ContainsFunc(found, func(earlier Config) bool { return SameFile(earlier.Path, c.Path) }) {
+			found = append(found, c)
+		}
+	}
+	return found, err
+}
+
+func (s System) possible(host Host) ([]Config, error) {
 	user, err := s.UserConfig(host)
 	if err != nil {
 		return nil, err
@@ -87,13 +97,7 @@ func (s System) Existing(host Host) ([]Config, error) {
 			unread(filepath.Join(s.Dir, name), project)
 		}
 	}
-	var found []Config
-	for _, c := range all {
-		if exists(c.Path) && !slices.ContainsFunc(found, func(earlier Config) bool { return SameFile(earlier.Path, c.Path) }) {
-			found = append(found, c)
-		}
-	}
-	return found, nil
+	return all, nil
 }
 
 // ConfigAt returns the config in a file that the user named. It is that of the
@@ -104,7 +108,7 @@ func (s System) ConfigAt(path string, candidates []Host) Config {
 	}
 	c := Config{System: s, Path: filepath.Clean(path)}
 	for _, c.Host = range candidates {
-		known, _ := s.Existing(c.Host) // then only its name can tell
+		known, _ := s.possible(c.Host) // then only its name can tell
 		if i := slices.IndexFunc(known, func(k Config) bool { return SameFile(k.Path, c.Path) }); i >= 0 {
 			return known[i]
 		}
