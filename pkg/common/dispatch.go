@@ -9,6 +9,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/mcpkit/mcpkit/pkg/common/internal/httpserve"
 	"github.com/mcpkit/mcpkit/pkg/common/internal/stdio"
 	"github.com/mcpkit/mcpkit/pkg/fault"
 )
@@ -98,13 +99,15 @@ func (rt *Runtime) await(ctx context.Context, tool *servedTool, params callParam
 
 // notify sends a notification to the client that made the request in ctx.
 func (rt *Runtime) notify(ctx context.Context, method string, fields map[string]any) {
+	notification := mcp.JSONRPCNotification{JSONRPC: mcp.JSONRPC_VERSION, Notification: mcp.Notification{
+		Method: method, Params: mcp.NotificationParams{AdditionalFields: fields},
+	}}
+	if id := server.SubscriptionIDFromContext(ctx); id != nil {
+		notification.Params.Meta = map[string]any{mcp.MetaKeySubscriptionID: id}
+	}
 	if conn, ok := server.ClientSessionFromContext(ctx).(*stdio.Conn); ok {
-		params := mcp.NotificationParams{AdditionalFields: fields}
-		if id := server.SubscriptionIDFromContext(ctx); id != nil { // mcp-go's HTTP streams add this themselves
-			params.Meta = map[string]any{mcp.MetaKeySubscriptionID: id}
-		}
-		conn.Notify(mcp.JSONRPCNotification{JSONRPC: mcp.JSONRPC_VERSION, Notification: mcp.Notification{Method: method, Params: params}})
-	} else if err := rt.protocol.SendNotificationToClient(ctx, method, fields); err != nil {
+		conn.Notify(notification)
+	} else if err := httpserve.Notify(ctx, rt.protocol, notification); err != nil {
 		rt.Log.Debug("notification not sent", "method", method, "error", err)
 	}
 }

@@ -203,6 +203,26 @@ func TestCallerCannotReachAnothersSessionOrCall(t *testing.T) {
 	servertest.Contains(t, readUntil(t, call.Body, `"result".*\n`), "awake")
 }
 
+func TestProgressPrecedesTheResultOverHTTP(t *testing.T) {
+	tm := startTeam(t)
+	stream := tm.open("first", "GET", "/sse", "")
+	defer stream.Body.Close()
+	endpoint := regexp.MustCompile(`/message\S+`).FindString(readUntil(t, stream.Body, `/message\S+\s`))
+	tm.expect(202, "first", "POST", endpoint, initialize)
+	readUntil(t, stream.Body, "serverInfo")
+	header, _ := tm.expect(200, "first", "POST", "/mcp", initialize)
+
+	call := servertest.CallLine(1, "count_to", `{"n":2}`, withProgress)
+	inOrder := regexp.MustCompile(`(?s)"progress":1.*"progress":2.*counted`)
+	for range 100 {
+		tm.expect(202, "first", "POST", endpoint, call)
+		_, streamable := tm.expect(200, "first", "POST", "/mcp", call, "Mcp-Session-Id", header.Get("Mcp-Session-Id"))
+		if sse := readUntil(t, stream.Body, "counted"); !inOrder.MatchString(sse) || !inOrder.MatchString(streamable) {
+			t.Fatalf("out of order:\n%s\n%s", sse, streamable)
+		}
+	}
+}
+
 func TestOldestSessionMakesRoom(t *testing.T) {
 	t.Parallel()
 	tm := startTeam(t, "--rate-limit", "0")

@@ -77,11 +77,22 @@ func (t *transports) serve(w http.ResponseWriter, r *http.Request, body []byte) 
 		if !strings.HasPrefix(r.URL.Query().Get("sessionId"), ssePrefix(r.Context())) {
 			return &refusal{http.StatusNotFound, "not_found: no such session. Open /sse again."}
 		}
-		t.sse.MessageHandler().ServeHTTP(w, r)
+		t.sse.MessageHandler().ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), sseKey{}, t.sse)))
 	default:
 		return &refusal{http.StatusNotFound, "not_found: nothing is at this path. Use /mcp, or /sse for an older client."}
 	}
 	return nil
+}
+
+type sseKey struct{}
+
+// Notify sends a notification to the client of the request in ctx, before any
+// later reply. On SSE, mcp-go's own way lets the reply overtake it.
+func Notify(ctx context.Context, protocol *server.MCPServer, notification mcp.JSONRPCNotification) error {
+	if sse, ok := ctx.Value(sseKey{}).(*server.SSEServer); ok {
+		return sse.SendEventToSession(server.ClientSessionFromContext(ctx).SessionID(), notification)
+	}
+	return protocol.SendNotificationToClient(ctx, notification.Method, notification.Params.AdditionalFields)
 }
 
 // isSessionlessCancel finds the notifications that mcp-go would match against
