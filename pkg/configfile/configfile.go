@@ -44,7 +44,7 @@ func Decode(name string, data []byte, v any) error {
 	if err := loader.Load(v); errors.Is(err, io.EOF) {
 		return nil
 	} else if err != nil {
-		return explain(name, err)
+		return explain(name, data, err)
 	}
 	for {
 		var next any
@@ -57,7 +57,7 @@ func Decode(name string, data []byte, v any) error {
 }
 
 // explain rewords the library's first complaint without Go's type names.
-func explain(name string, err error) error {
+func explain(name string, data []byte, err error) error {
 	problem, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
 		return fmt.Errorf("%s: %s", name, strings.Join(strings.Fields(err.Error()), " "))
@@ -67,5 +67,20 @@ func explain(name string, err error) error {
 	if problem.Mark.Line == 0 {
 		return fmt.Errorf("%s: %s", name, message)
 	}
-	return fmt.Errorf("%s, line %d: %s", name, problem.Mark.Line, message)
+	return fmt.Errorf("%s, line %d: %s", name, problem.Mark.Line, message+pasteMistake(data, problem.Mark.Line))
+}
+
+// pasteMistake names what is hard to see on or just before a line that failed.
+func pasteMistake(data []byte, line int) string {
+	lines := strings.Split(string(data), "\n")
+	near := strings.Join(lines[min(max(0, line-2), len(lines)):min(line, len(lines))], "\n")
+	switch {
+	case strings.Contains(near, "```"):
+		return "; remove the ``` lines around the pasted text"
+	case strings.Contains(near, "\u00a0"):
+		return "; replace the no-break space there with a plain one"
+	case strings.Contains("\n"+near, "\n\t"):
+		return "; indent with spaces, not tabs"
+	}
+	return ""
 }

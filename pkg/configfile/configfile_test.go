@@ -38,11 +38,13 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestMistakesNameTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"name: a\ncuont: 1\n":     `f, line 2: unknown key "cuont"`,
-		"name: a\ncount: many\n":  "f, line 2: a value of the wrong type",
-		"name: a\nname: b\n":      "f, line 2:",
-		"name: a\n\tcount: 1\n":   "f, line 2:",
-		"name: a\n---\nname: b\n": "more than one YAML document",
+		"name: a\ncuont: 1\n":      `f, line 2: unknown key "cuont"`,
+		"name: a\ncount: many\n":   "f, line 2: a value of the wrong type",
+		"name: a\nname: b\n":       "f, line 2:",
+		"name: a\n\tcount: 1\n":    "not tabs",
+		"```yaml\nname: a\n```\n":  "remove the ```",
+		"name:\u00a0a\ncount: 1\n": "no-break space",
+		"name: a\n---\nname: b\n":  "more than one YAML document",
 	} {
 		got := fmt.Sprint(configfile.Decode("f", []byte(text), new(config)))
 		servertest.Contains(t, got, want)
