@@ -114,7 +114,8 @@ func (s *server) list(ctx context.Context, name string, l *listing) error {
 func (l *listing) page(ctx context.Context) *common.Page {
 	page, total := common.NewPage(common.Budget(ctx)), l.files+l.folders
 	next := min(l.offset, total)
-	for ; next < len(l.first) && page.Add(l.line(l.first[next])); next++ {
+	for next < len(l.first) && page.Add(l.line(l.first[next])) {
+next++
 	}
 	switch {
 	case total == 0:

@@ -2,6 +2,7 @@ package convert
 
 import (
 	"encoding/hex"
+	"fmt"
 	"io"
 	"regexp"
 	"strings"
@@ -25,6 +26,8 @@ const (
 var tableTokens = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`<[[:xdigit:]\s]*>|[\[\]]|(?:begin|end)bf(?:char|range)`)
 })
+
+var encodingEntries = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`dup (\d+) ?(/\w+) put`) })
 
 // A font turns a PDF's character codes into text and widths.
 type font struct {
@@ -71,10 +74,35 @@ func newFont(v pdf.Value) *font {
 	for i := range widths.Len() {
 		f.widths[first+i] = widths.Index(i).Float64() * scale
 	}
-	if len(f.texts) == 0 || !v.Key("Encoding").IsNull() {
-		f.encoding = (&pdf.Font{V: v}).Encoder()
+	if v.Key("Encoding").IsNull() {
+		v = builtInEncoding(v.Key("FontDescriptor").Key("FontFile"))
 	}
+	f.encoding = (&pdf.Font{V: v}).Encoder()
 	return f
+}
+
+// builtInEncoding returns a font dictionary with the glyph names that a Type 1
+// program lists, as TeX's do: in its formulas, the code of ":" draws a ".".
+// Only the library knows what the names mean, and it reads them only from a PDF.
+func builtInEncoding(program pdf.Value) pdf.Value {
+	var names strings.Builder
+	for _, entry := range encodingEntries().FindAllStringSubmatch(readTable(program), -1) {
+		fmt.Fprintf(&names, " %s %s", entry[1], entry[2])
+	}
+	if names.Len() == 0 {
+		return pdf.Value{}
+	}
+	file := "%PDF-1.4\nxref\n0 1\n0000000000 65535 f \ntrailer\n<</Size 1/Encoding<</Differences[" + names.String() + "]>>>>\nstartxref\n9\n%%EOF\n"
+	document, err := pdf.NewReader(strings.NewReader(file), int64(len(file)))
+	if err != nil {
+		return pdf.Value{}
+	}
+	return document.Trailer()
+}
+
+func readTable(stream pdf.Value) string {
+	content, _ := io.ReadAll(io.LimitReader(stream.Reader(), maxTableBytes)) // what was read still serves
+	return string(content)
 }
 
 // readWideWidths reads entries of the forms "first [w w ...]" and "first last w".
@@ -100,14 +128,13 @@ func (f *font) readWideWidths(v pdf.Value) {
 // readTexts reads a ToUnicode table. The library passes over that of a font that
 // also has an encoding, which is how ligatures and most scripts are written.
 func (f *font) readTexts(table pdf.Value) {
-	content, _ := io.ReadAll(io.LimitReader(table.Reader(), maxTableBytes)) // what was read still serves
 	var items []string
 	// listAt is where in items a bracketed list began, or 0.
 	section, listAt := "", 0
-	for _, token := range tableTokens().FindAllString(string(content), -1) {
+	for _, token := range tableTokens().FindAllString(readTable(table), -1) {
 		switch token[0] {
 		case '<':
-			raw, _ := hex.DecodeString(strings.Join(strings.Fields(token[1:len(token)-1]), "")) // likewise
+			raw, _ := hex.DecodeString(strings.Join(strings.Fields(token[1:len(token)-1]), "")) // a damaged entry spoils only itself
 			items = append(items, string(raw))
 		case '[':
 			listAt = len(items)

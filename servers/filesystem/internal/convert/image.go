@@ -6,17 +6,17 @@ import (
 	"context"
 	"fmt"
 	"image"
-	_ "image/gif" // for image.Decode, as are the others
+	_ "image/gif" // for image.Decode
 	"image/jpeg"
 	"image/png"
 	"io"
 	"os"
 	"slices"
 
-	_ "golang.org/x/image/bmp"
+	_ "golang.org/x/image/bmp" // for image.Decode
 	"golang.org/x/image/draw"
-	_ "golang.org/x/image/tiff"
-	_ "golang.org/x/image/webp"
+	_ "golang.org/x/image/tiff" // likewise
+	_ "golang.org/x/image/webp" // likewise
 
 	"github.com/mcpkit/mcpkit/pkg/fault"
 )

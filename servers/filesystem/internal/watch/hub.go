@@ -73,11 +73,11 @@ func (h *Hub) dispatch() {
 				}
 			}
 			h.mu.Unlock()
-		case <-h.watcher.Errors: // the system's queue overflowed
+		case err := <-h.watcher.Errors: // as when the system's queue overflows
 			h.mu.Lock()
 			for _, subscriptions := range h.byFolder {
 				for s := range subscriptions {
-					s.overflowed.Store(true)
+					s.lost.Store(&err)
 					s.queue(fsnotify.Event{})
 				}
 			}

@@ -32,7 +32,8 @@ type subscription struct {
 	name       string
 	target     safepath.Path
 	events     chan fsnotify.Event
-	overflowed atomic.Bool
+	// lost says why events were lost.
+	lost atomic.Pointer[error]
 
 	// mu is for the goroutines of a walk.
 	mu      sync.Mutex
@@ -63,7 +64,7 @@ func (s *subscription) queue(event fsnotify.Event) {
 	select {
 	case s.events <- event:
 	default:
-		s.overflowed.Store(true)
+		s.lost.Store(&errOverflow)
 	}
 }
 
@@ -101,8 +102,8 @@ func (s *subscription) exists(path string) bool {
 
 // handle reports whether the event is part of a burst.
 func (s *subscription) handle(ctx context.Context, event fsnotify.Event) bool {
-	if s.overflowed.Swap(false) {
-		s.note(func(b *burst) { b.trouble = errOverflow })
+	if cause := s.lost.Swap(nil); cause != nil {
+		s.trouble(*cause)
 		s.trouble(s.arm(ctx, false))
 		return true
 	}
