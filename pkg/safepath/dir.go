@@ -47,6 +47,9 @@ type File interface {
 
 // Enter opens a folder for a walk.
 func (p Path) Enter() (*Dir, error) {
+	if h, ok := enterDirect(p.Real); ok {
+		return &Dir{at: p.position(), handle: h}, nil
+	}
 	root, err := p.OpenDir()
 	if err != nil {
 		return nil, err

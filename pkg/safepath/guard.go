@@ -3,7 +3,11 @@
 // [Guard.Resolve] follows a path's links and checks where it ends against the
 // roots and the protected names. The [Path] that it returns is then opened one
 // folder at a time through [os.Root], following no link, so a name swapped
-// after the check fails instead of leading somewhere else.
+// after the check fails instead of leading somewhere else. Linux can do the same
+// in one call, and is asked first (direct_linux.go).
+//
+// [Path.Enter] begins a walk. write.go changes one file, and tree.go moves,
+// copies and removes whole folders under the rule in landing.go.
 //
 // It confines only what goes through it: SQLite and child processes need guards
 // of their own. Its errors carry the codes of package fault.

@@ -46,6 +46,11 @@ func (p Path) OpenFile(flag int, perm fs.FileMode) (*os.File, fs.FileInfo, error
 	if p.Info != nil && !isRegular(p.Info) {
 		return nil, nil, notRegular(p.Real, p.Info)
 	}
+	if p.Info != nil && flag&(os.O_CREATE|os.O_TRUNC) == 0 {
+		if file, info := openFileDirect(p.Real, flag); file != nil {
+			return file, info, nil
+		}
+	}
 	parent, err := p.OpenParent()
 	if err != nil {
 		return nil, nil, err

@@ -58,6 +58,9 @@ func (g *Guard) resolve(name string, access Access, followLast bool) (Path, erro
 	if err != nil {
 		return Path{}, err
 	}
+	if p, ok := g.resolveDirect(absolute, access); ok {
+		return p, nil
+	}
 	w := walker{followLast: followLast, mayEnter: g.hasVolume}
 	if g.looseNames {
 		w.mayList = func(dir string) bool { _, ok := g.place(dir); return ok }
@@ -83,6 +86,20 @@ func (g *Guard) resolve(name string, access Access, followLast bool) (Path, erro
 	}
 	p.Info, p.access = end.info, access
 	return p, nil
+}
+
+// resolveDirect is the short way for an allowed path that exists and has no link in it.
+func (g *Guard) resolveDirect(absolute string, access Access) (Path, bool) {
+	if !opensDirectly || filepath.Clean(absolute) != absolute {
+		return Path{}, false
+	}
+	p, ok := g.place(absolute)
+	if !ok || p.check(absolute, access) != nil || !isDirect(absolute) {
+		return Path{}, false
+	}
+	info, err := os.Lstat(absolute)
+	p.Info, p.access = info, access
+	return p, err == nil && !isLink(info)
 }
 
 // dependsOnProcess reports whether a link, such as /proc/self, could lead a child

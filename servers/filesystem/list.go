@@ -115,7 +115,7 @@ func (l *listing) page(ctx context.Context) *common.Page {
 	page, total := common.NewPage(common.Budget(ctx)), l.files+l.folders
 	next := min(l.offset, total)
 	for next < len(l.first) && page.Add(l.line(l.first[next])) {
-next++
+		next++
 	}
 	switch {
 	case total == 0:

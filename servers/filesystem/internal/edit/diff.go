@@ -27,7 +27,11 @@ func (d *Draft) Diff(name string, room int) (diff string, whole bool) {
 			first = oldStart
 		}
 		for _, e := range udiff.Lines(d.original[oldStart:oldEnd], d.Text[start:r.end+oldEnd-r.oldEnd]) {
-			edits = append(edits, udiff.Edit{Start: oldStart + e.Start, End: oldStart + e.End, New: e.New})
+			if n := len(edits) - 1; n >= 0 && edits[n].End == oldStart+e.Start { // neighbours read better as one
+				edits[n].End, edits[n].New = oldStart+e.End, edits[n].New+e.New
+			} else {
+				edits = append(edits, udiff.Edit{Start: oldStart + e.Start, End: oldStart + e.End, New: e.New})
+			}
 			size += min(e.End-e.Start, maxLineBytes) + min(len(e.New), maxLineBytes)
 		}
 		last = oldEnd

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -159,7 +160,7 @@ func steps(indent string, old, found []line) (modelStep int, fileStep string) {
 	case modelStep > 0:
 		return modelStep, fileStep
 	case usesTabs && !modelUsesTabs:
-		return min(spacesInTab, max(len(indent), 1)), "\t"
+		return min(spacesInTab, cmp.Or(len(indent), spacesInTab)), "\t"
 	case usesSpaces && modelUsesTabs:
 		return 1, strings.Repeat(" ", spacesInTab)
 	case modelUsesTabs:

@@ -29,9 +29,9 @@ type subscription struct {
 	hub   *Hub
 	guard *safepath.Guard
 	// name is the path as it was given, and target where that led last.
-	name       string
-	target     safepath.Path
-	events     chan fsnotify.Event
+	name   string
+	target safepath.Path
+	events chan fsnotify.Event
 	// lost says why events were lost.
 	lost atomic.Pointer[error]
 

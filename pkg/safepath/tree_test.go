@@ -1,0 +1,100 @@
+package safepath_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/mcpkit/mcpkit/pkg/common/servertest"
+	"github.com/mcpkit/mcpkit/pkg/fault"
+	"github.com/mcpkit/mcpkit/pkg/safepath"
+)
+
+func folders(t *testing.T) (top string, at func(name string) safepath.Path) {
+	top = servertest.Tree(t, map[string]string{
+		"repo/.git/config": "c", "repo/.git/hooks/x": "x", "repo/.env": hidden, "repo/.vscode/tasks.json": "t", "repo/main.go": "m",
+		".docker/config.json": hidden, "plain/config.json": "", "plain/tasks.json": "", "nested/autostart/x": "", "hr/pay/x": hidden,
+		"absolute/x": hidden, "own/log": "", "holder/ro/x": "", "project/": "", "linked/": "",
+	})
+	link(t, top, "pointer", "plain")
+	link(t, top, "linked/gh", "../plain")
+	guard := newGuard(t, safepath.Config{
+		Writable: []string{top}, ReadOnly: []string{top + "/holder/ro"}, OwnFiles: []string{top + "/own/log"},
+		Names: safepath.Names{DenyPaths: []string{"hr/pay", top + "/absolute/x"}},
+	})
+	return top, func(name string) safepath.Path {
+		p, err := guard.ResolveLink(name, safepath.Write)
+		must(t, err)
+		return p
+	}
+}
+
+func TestAMoveKeepsEveryProtectionAndGainsNone(t *testing.T) {
+	_, at := folders(t)
+	for _, c := range [][2]string{
+		{".docker", "open"}, {"hr", "open"}, {"absolute", "open"}, {"repo/.vscode", "open"}, // would lose one
+		{"plain", "project/.vscode"}, {"plain", "project/.docker"}, {"nested", ".config"}, {"repo/.vscode", "project/.vscode"}, // would land on one
+		{"pointer", "project/.vscode"}, {"linked", ".config"}, // would do so through a link
+		{"own", "open"}, {"holder", "open"}, {".", "open"},
+	} {
+		if err := at(c[0]).Move(t.Context(), at(c[1])); !errors.Is(err, fault.Denied) {
+			t.Errorf("%s to %s: %v", c[0], c[1], err)
+		}
+	}
+	must(t, at("repo").Move(t.Context(), at("project/moved")))
+	must(t, at("pointer").Move(t.Context(), at("renamed")))
+	if err := at("plain").Move(t.Context(), at("linked")); fault.CodeOf(err) != fault.Conflict {
+		t.Errorf("onto a folder: %v", err)
+	}
+	if err := at("plain").Move(t.Context(), at("plain/in")); !errors.Is(err, fault.InvalidArgument) {
+		t.Errorf("into itself: %v", err)
+	}
+}
+
+func TestACopyLeavesOutSecrets(t *testing.T) {
+	top, at := folders(t)
+	leftOut, err := at("repo").Copy(t.Context(), at("copy"))
+	must(t, err)
+	if want := []string{filepath.Join(top, "repo", ".env")}; !slices.Equal(leftOut, want) {
+		t.Errorf("left out %q", leftOut)
+	}
+	must(t, os.Remove(top+"/repo/.env"))
+	original, err := at("repo").Digest(t.Context())
+	must(t, err)
+	if copied, err := at("copy").Digest(t.Context()); copied != original {
+		t.Errorf("the copy differs: %v", err)
+	}
+	for _, name := range []string{".docker", "hr", "absolute"} {
+		if leftOut, err := at(name).Copy(t.Context(), at("copy-"+name)); len(leftOut) != 1 {
+			t.Errorf("%s: left out %q, %v", name, leftOut, err)
+		}
+	}
+	if _, err := at("plain").Copy(t.Context(), at("project/.vscode")); !errors.Is(err, fault.Denied) {
+		t.Errorf("onto a run-later name: %v", err)
+	}
+}
+
+func TestAFolderIsRemovedWholeUnlessItHoldsARootOrAnOwnFile(t *testing.T) {
+	_, at := folders(t)
+	for _, name := range []string{"own", "holder", "."} {
+		if _, err := at(name).Measure(t.Context()); !errors.Is(err, fault.Denied) || !errors.Is(at(name).RemoveAll(), fault.Denied) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+	if usage, err := at("repo").Measure(t.Context()); usage != (safepath.Usage{Entries: 9, Bytes: 10}) {
+		t.Errorf("got %+v, %v", usage, err)
+	}
+	before, err := at("repo").Digest(t.Context())
+	must(t, err)
+	private := filepath.Join(t.TempDir(), "kept")
+	must(t, at("repo").Stash(t.Context(), private))
+	if at("repo").Info != nil {
+		t.Fatal("it is still there")
+	}
+	must(t, at("repo").Unstash(t.Context(), private))
+	if after, err := at("repo").Digest(t.Context()); after != before {
+		t.Errorf("it came back changed: %v", err)
+	}
+}

@@ -1,0 +1,244 @@
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mcpkit/mcpkit/pkg/common/servertest"
+	"github.com/mcpkit/mcpkit/pkg/fault"
+	"github.com/mcpkit/mcpkit/pkg/tokenfile"
+)
+
+func randomChange(random *rand.Rand) (string, args) {
+	pick := func(from ...string) string { return from[random.IntN(len(from))] }
+	path := func() string {
+		return pick("", "", "a/", "b/", "a/b/", "link/") + pick("a", "b", "x", "y", "hard", "link", "utf16")
+	}
+	word := func() string { return pick("one", "two", "é\n", "\r\n") }
+	switch random.IntN(9) {
+	case 0, 1:
+		return "write_file", args{"path": path(), "content": word() + word(), "append": random.IntN(3) == 0}
+	case 2:
+		return "edit_file", args{"path": path(), "edits": []args{{"oldText": word(), "newText": word(), "replaceAll": true}}}
+	case 3:
+		return "replace_in_files", args{"path": ".", "pattern": word(), "replacement": word()}
+	case 4:
+		return "create_directory", args{"path": path()}
+	case 5:
+		return "delete_file", args{"path": path(), "recursive": true}
+	}
+	return pick("move_file", "move_file", "copy_file"), args{"source": path(), "destination": path()}
+}
+
+func TestAnyChangesThenUndoRestoreTheTree(t *testing.T) {
+	t.Parallel()
+	f := serve(t, files{"x": "one\r\ntwo\n", "a/x": "two", "a/b/y": "\x00\xff", "a/.env": "KEY", "a/.git/config": "c", "b/": "", "utf16": utf16LE("one")})
+	f.link("link", "a")
+	must(t, os.Link(f.at("x"), f.at("hard")))
+	must(t, os.Chmod(f.at("a/x"), 0o751))
+	restarted, changes := f.another(f.root), 0
+	for seed := range uint64(15) {
+		random := rand.New(rand.NewPCG(seed, 8))
+		history := []files{snapshot(t, f.root)}
+		for range 40 {
+			tool, a := randomChange(random)
+			reply, now := f.Call(tool, a), snapshot(t, f.root)
+			if strings.HasPrefix(reply.Text, string(fault.Internal)) {
+				t.Fatal(tool, a, reply.Text)
+			}
+			if !reply.IsError && strings.Contains(reply.Text, "(change ") {
+				history = append(history, now)
+			}
+			equal(t, now, history[len(history)-1]) // a refusal changes nothing
+		}
+		changes += len(history) - 1
+		for i := len(history) - 2; i >= 0; i-- {
+			restarted.Text("undo_change", nil)
+			equal(t, snapshot(t, f.root), history[i])
+		}
+		f.Fails(fault.NotFound, "undo_change", nil)
+	}
+	if changes < 150 {
+		t.Errorf("only %d changes were made", changes)
+	}
+}
+
+func TestUndoNeverOverwritesALaterChange(t *testing.T) {
+	for _, c := range []struct {
+		tool  string
+		a     args
+		later string
+	}{
+		{"write_file", args{"path": "a", "content": "12345"}, "a"},
+		{"write_file", args{"path": "a", "content": "1234", "append": true}, "a"},
+		{"write_file", args{"path": "new", "content": "12345"}, "new"},
+		{"move_file", args{"source": "a", "destination": "b"}, "a"},
+		{"copy_file", args{"source": "dir", "destination": "copy"}, "copy/.env"},
+		{"delete_file", args{"path": "a"}, "a"},
+		{"create_directory", args{"path": "new"}, "new/x"},
+	} {
+		f := serve(t, files{"a": "a", "dir/x": "x"})
+		f.Text(c.tool, c.a)
+		f.put(c.later, "later")
+		before := snapshot(t, f.root)
+		f.Fails(fault.Conflict, "undo_change", nil)
+		f.Fails(fault.Conflict, "undo_change", nil)
+		equal(t, snapshot(t, f.root), before)
+	}
+}
+
+func TestUndoByIDAndTheList(t *testing.T) {
+	f := serve(t, nil)
+	for _, name := range []string{"a", "b", "c"} {
+		f.Text("write_file", args{"path": name, "content": name})
+	}
+	equal(t, f.short("undo_change", args{"id": 2}), "Undid change 2: write_file b")
+	f.Fails(fault.Conflict, "undo_change", args{"id": 2})
+	f.Fails(fault.NotFound, "undo_change", args{"id": 9})
+	lines := strings.Split(f.short("list_changes", nil), "\n")
+	for i, want := range []string{"3 write_file c", "2 write_file b (undone)", "1 write_file a"} {
+		fields := strings.SplitN(lines[i], " ", 3)
+		equal(t, fields[0]+" "+fields[2], want)
+	}
+	for _, elsewhere := range []*fixture{f.another(t.TempDir()), f.another(t.TempDir(), "--read-only-dir", f.root)} {
+		equal(t, elsewhere.Text("list_changes", nil), "No changes")
+		elsewhere.Fails(fault.NotFound, "undo_change", nil)
+		elsewhere.Fails(fault.NotFound, "undo_change", args{"id": 3})
+	}
+}
+
+func TestCallersHaveTheirOwnHistory(t *testing.T) {
+	f := &fixture{t: t, root: servertest.Tree(t, nil), state: t.TempDir()}
+	tokens, secrets := servertest.TokenFile(t, tokenfile.Token{Name: "one"}, tokenfile.Token{Name: "two"})
+	listener := servertest.Listen(t, f.command(f.root, filepath.Dir(tokens), "--token-file", tokens))
+	one, two := servertest.Host{}.Dial(t, listener, secrets["one"]), servertest.Host{}.Dial(t, listener, secrets["two"])
+	one.Text("write_file", args{"path": "a", "content": "a"})
+	equal(t, two.Text("list_changes", nil), "No changes")
+	two.Fails(fault.NotFound, "undo_change", nil)
+	two.Fails(fault.NotFound, "undo_change", args{"id": 1})
+	two.Fails(fault.Denied, "read_text_file", args{"path": tokens})
+	one.Text("undo_change", nil)
+}
+
+func (f *fixture) journal(name string) string {
+	return filepath.Join(f.state, "mcpkit", "journal", name)
+}
+
+func TestTheJournalIsBounded(t *testing.T) {
+	large, part := strings.Repeat("x", 2<<20), strings.Repeat("x", 300<<10)
+	f := serve(t, files{"large": large, "other": large, "part": part}, "--undo-size", "1MiB")
+	for tool, a := range map[string]args{"delete_file": {"path": "large"}, "write_file": {"path": "other", "content": ""}} {
+		servertest.Contains(t, f.Fails(fault.TooLarge, tool, a), "permanent=true")
+		f.holds(a["path"].(string), large)
+		f.Text(tool, with(a, "permanent", true))
+		servertest.Contains(t, f.Fails(fault.Conflict, "undo_change", nil), "permanent")
+	}
+	for i := range 10 {
+		f.Text("write_file", args{"path": "part", "content": fmt.Sprint(part, i)})
+	}
+	if kept := len(fmt.Sprint(snapshot(t, f.state))); kept > 1<<20 {
+		t.Errorf("the journal holds %d bytes", kept)
+	}
+	f.Text("undo_change", nil)
+	f.holds("part", part+"8")
+	f.Fails(fault.NotFound, "undo_change", args{"id": 3})
+
+	forgetful := f.another(f.root, "--undo-age", "1ms")
+	time.Sleep(2 * time.Millisecond)
+	equal(t, forgetful.Text("list_changes", nil), "No changes")
+	forgetful.Text("create_directory", args{"path": "new"})
+	if kept := len(fmt.Sprint(snapshot(t, f.state))); kept > 4096 {
+		t.Errorf("the journal still holds %d bytes", kept)
+	}
+}
+
+func TestADamagedJournalLosesNothingElse(t *testing.T) {
+	f := serve(t, files{"a": "a", "b": "b", "c": "c"})
+	for _, name := range []string{"a", "b", "c"} {
+		f.Text("write_file", args{"path": name, "content": "new"})
+	}
+	for name, content := range (files{"ledger": "", "3.json": `{"version":1,"id":3,"st`, "2.0.old": "rot"}) {
+		must(t, os.WriteFile(f.journal(name), []byte(content), 0o600))
+	}
+	servertest.Contains(t, f.Fails(fault.Unavailable, "undo_change", nil), "damaged")
+	f.holds("b", "new")
+	servertest.Contains(t, f.Text("write_file", args{"path": "d", "content": ""}), "(change 4)")
+	f.Text("undo_change", args{"id": 1})
+	f.holds("a", "a")
+	must(t, os.WriteFile(f.journal("ledger"), []byte("\x02"+strings.Repeat("\x00", 31)), 0o600))
+	servertest.Contains(t, f.Fails(fault.Unavailable, "write_file", args{"path": "a", "content": "new"}), "newer format")
+}
+
+// killAt calls a tool on a new server, and kills that as soon as due reports true.
+func (f *fixture) killAt(due func() bool, tool string, a args) {
+	doomed, answered := f.another(f.root), make(chan struct{})
+	go func() {
+		_, _ = doomed.Try(f.t.Context(), tool, a) // it may or may not come to an answer
+		close(answered)
+	}()
+	for waiting := true; waiting && !due(); {
+		select {
+		case <-answered:
+			waiting = false
+		default:
+		}
+	}
+	must(f.t, doomed.Cmd.Process.Kill())
+	<-answered
+}
+
+func TestAKillLeavesTheOldOrTheNewOrAWayBack(t *testing.T) {
+	old, changed := strings.Repeat("old line\n", 200_000), strings.Repeat("newer line\n", 200_000)
+	tree := files{"plain": old, "linked": old}
+	for i := range 40 {
+		tree[fmt.Sprint("many/", i)] = "old"
+	}
+	f := serve(t, tree)
+	must(t, os.Link(f.at("linked"), f.at("second name")))
+	before, random, interrupted := snapshot(t, f.root), rand.New(rand.NewPCG(9, 9)), 0
+	for round := range 24 {
+		tool, a := "write_file", args{"path": []string{"plain", "linked", "new/file", ""}[round%4], "content": changed}
+		if a["path"] == "" {
+			tool, a = "replace_in_files", args{"path": "many", "pattern": "old", "replacement": "new"}
+		}
+		var deadline time.Time
+		f.killAt(func() bool {
+			if _, err := os.Stat(f.journal(fmt.Sprint(round+1, ".json"))); err == nil && deadline.IsZero() {
+				deadline = time.Now().Add(time.Duration(random.IntN(6000)) * time.Microsecond)
+			}
+			return !deadline.IsZero() && time.Now().After(deadline)
+		}, tool, a)
+		for _, name := range []string{"plain", "new/file"} {
+			if got, err := os.ReadFile(f.at(name)); err == nil && string(got) != old && string(got) != changed {
+				t.Fatalf("round %d: %s is torn", round, name)
+			}
+		}
+		interrupted += strings.Count(f.Text("list_changes", nil), "(interrupted)")
+		if reply := f.Call("undo_change", nil); reply.IsError && !strings.Contains(reply.Text, "no change to undo") {
+			t.Fatalf("round %d: %s", round, reply.Text)
+		}
+		equal(t, snapshot(t, f.root), before)
+	}
+	if interrupted == 0 {
+		t.Error("no kill landed inside a change")
+	}
+}
+
+func TestAHalfWrittenFileIsToldFromALaterEdit(t *testing.T) {
+	f := serve(t, files{"f": "old old old"})
+	must(t, os.Link(f.at("f"), f.at("g")))
+	f.Text("write_file", args{"path": "f", "content": "NEW NEW"})
+	record, err := os.ReadFile(f.journal("1.json"))
+	must(t, err)
+	must(t, os.WriteFile(f.journal("1.json"), record[:len(record)-5], 0o600)) // its end was never written down
+	f.put("f", "mended by hand")
+	f.Fails(fault.Conflict, "undo_change", nil)
+	f.put("f", "NEW Nld old")
+	f.Text("undo_change", nil)
+	f.holds("g", "old old old")
+}
