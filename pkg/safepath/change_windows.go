@@ -13,6 +13,8 @@ import (
 // syncsVolumes says whether one call can flush a whole copied tree.
 const syncsVolumes = false
 
+func flush(file *os.File) error { return file.Sync() }
+
 func syncVolume(*os.File) error { return nil }
 
 // isLink includes junctions: folders that Go calls irregular and not folders.

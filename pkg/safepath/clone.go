@@ -103,7 +103,7 @@ func (c *cloner) cloneFolder(from, to spot, info fs.FileInfo, at *position, top 
 	return nil
 }
 
-func (c *cloner) cloneFile(from, to spot, flush bool) error {
+func (c *cloner) cloneFile(from, to spot, isFlushed bool) error {
 	source, info, err := openIn(from.dir, from.name, os.O_RDONLY, 0)
 	if err != nil {
 		return err
@@ -115,8 +115,8 @@ func (c *cloner) cloneFile(from, to spot, flush bool) error {
 	}
 	if err = copyAll(c.ctx, copied, source, nil); err == nil {
 		c.copyMode(source, copied, info)
-		if flush {
-			err = copied.Sync()
+		if isFlushed {
+			err = flush(copied)
 		}
 	}
 	return errors.Join(err, copied.Close())

@@ -23,6 +23,15 @@ func renameExclusive(fromDir int, from string, toDir int, to string) error {
 	return unix.RenameatxNp(fromDir, from, toDir, to, unix.RENAME_EXCL)
 }
 
+// flush orders a file's data before the rename that follows. A full flush takes
+// tens of milliseconds here.
+func flush(file *os.File) error {
+	if _, err := unix.FcntlInt(file.Fd(), unix.F_BARRIERFSYNC, 0); err == nil {
+		return nil
+	}
+	return file.Sync()
+}
+
 func syncVolume(*os.File) error { return unix.Sync() }
 
 // hasFlags reports whether a file has BSD flags, which a new file would lack.

@@ -45,7 +45,7 @@ func (s spot) write(content io.Reader, perm fs.FileMode, finish func(*os.File) e
 		err = finish(file)
 	}
 	if err == nil {
-		err = file.Sync()
+		err = flush(file)
 	}
 	return errors.Join(err, file.Close())
 }

@@ -209,7 +209,7 @@ func TestAKillLeavesTheOldOrTheNewOrAWayBack(t *testing.T) {
 		var deadline time.Time
 		f.killAt(func() bool {
 			if _, err := os.Stat(f.journal(fmt.Sprint(round+1, ".json"))); err == nil && deadline.IsZero() {
-				deadline = time.Now().Add(time.Duration(random.IntN(6000)) * time.Microsecond)
+				deadline = time.Now().Add(time.Duration(random.IntN(1+round*300)) * time.Microsecond)
 			}
 			return !deadline.IsZero() && time.Now().After(deadline)
 		}, tool, a)

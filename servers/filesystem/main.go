@@ -76,5 +76,8 @@ func (s *server) start(ctx context.Context, rt *common.Runtime) error {
 	s.journal = journal.New(journalDir, int64(s.settings.UndoSize), s.settings.UndoAge)
 	s.index = search.NewIndex(ctx, int64(s.settings.IndexSize))
 	s.converter = convert.New("--convert")
-	return s.roots.start(s.settings, rt)
+	if err := s.roots.start(s.settings, rt); err != nil {
+		return err
+	}
+	return rt.SetResources(s.rootResources()...)
 }

@@ -6,9 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/gabriel-vasile/mimetype"
@@ -136,68 +134,6 @@ func (a readArgs) rest(page text.Page) (changed string) {
 		changed += fmt.Sprintf(" tail=%d", a.Tail)
 	}
 	return changed
-}
-
-// minShare is the least of the budget that is worth giving to one of several files.
-const minShare = 2 * closingBytes
-
-type readMultipleArgs struct {
-	Paths []string `json:"paths" min:"1" max:"1000" desc:"The files"`
-}
-
-func (s *server) readMultipleFiles() common.Tool {
-	return common.NewTool(common.Spec{
-		Name:        "read_multiple_files",
-		Description: "Read several text files. One failure does not stop the rest.",
-		Returns:     "Each file's text, or its error, under its path. Long files share the room that short ones leave.",
-		Effect:      common.Reads,
-	}, func(ctx context.Context, args readMultipleArgs) (common.Result, error) {
-		common.Audit(ctx, strings.Join(args.Paths, " "))
-		guard, err := s.roots.guard(ctx)
-		if err != nil {
-			return common.Result{}, err
-		}
-		const separator = "\n---\n"
-		paths, errs, wants := make([]safepath.Path, len(args.Paths)), make([]error, len(args.Paths)), make([]int, len(args.Paths))
-		for i, name := range args.Paths {
-			wants[i] = len(name) + len(separator) + len(":\n\n")
-			if paths[i], errs[i] = guard.Resolve(name, safepath.Read); paths[i].Info != nil {
-				wants[i] += int(min(paths[i].Info.Size(), math.MaxInt32))
-			}
-		}
-		var parts []string
-		room := common.Budget(ctx) - closingBytes
-		for i, name := range args.Paths {
-			head, content := printable(name)+":\n", ""
-			share := max(fairShare(room-closingBytes, wants[i:])+closingBytes, minShare+len(head)) - len(head) - len(separator) - 1
-			if errs[i] == nil {
-				content, errs[i] = s.readText(ctx, paths[i], readArgs{}, share, "call read_text_file")
-			}
-			if errs[i] != nil {
-				head, content = printable(name)+": Error - ", fault.Text(errs[i])
-			}
-			part := head + content + "\n"
-			if room -= len(part) + len(separator); room < 0 {
-				parts = append(parts, fmt.Sprintf("[more: call again with the last %s]", counted(len(args.Paths)-i, "path")))
-				break
-			}
-			parts = append(parts, part)
-		}
-		return common.Text(strings.Join(parts, separator)), nil
-	})
-}
-
-// fairShare returns the most that any one may have, so that all small wants are
-// met and the large ones get the same.
-func fairShare(room int, wants []int) int {
-	for i, want := range slices.Sorted(slices.Values(wants)) {
-		if rest := len(wants) - i; want*rest > room {
-			return room/rest - closingBytes // a cut file also needs its closing line
-		} else if rest > 1 {
-			room -= want
-		}
-	}
-	return room
 }
 
 func notText(p safepath.Path, head []byte, size int64) error {

@@ -3,9 +3,7 @@ package main
 import (
 	"context"
 	"errors"
-	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -100,27 +98,6 @@ func (s *server) resolve(ctx context.Context, name string, access safepath.Acces
 		return safepath.Path{}, err
 	}
 	return guard.Resolve(name, access)
-}
-
-func pathOfURI(uri string) (string, error) {
-	u, err := url.Parse(uri)
-	if err != nil || u.Scheme != "file" || u.Path == "" {
-		return "", fault.InvalidArgument.Errorf("%q is not a file:// URI", uri)
-	}
-	path := u.Path
-	if u.Host != "" && u.Host != "localhost" {
-		path = "//" + u.Host + path
-		if filepath.VolumeName(path) == "" {
-			return "", fault.InvalidArgument.Errorf("%q names another machine", uri).Hint("Write file:/// before an absolute path")
-		}
-	} else if filepath.VolumeName(path[1:]) != "" {
-		path = path[1:]
-	}
-	return filepath.FromSlash(path), nil
-}
-
-func uriOfPath(path string) string {
-	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
 }
 
 func (s *server) listAllowedDirectories() common.Tool {

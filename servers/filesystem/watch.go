@@ -6,50 +6,8 @@ import (
 	"time"
 
 	"github.com/mcpkit/mcpkit/pkg/common"
-	"github.com/mcpkit/mcpkit/pkg/safepath"
 	"github.com/mcpkit/mcpkit/servers/filesystem/internal/watch"
 )
-
-func (s *server) fileResource() common.Resource {
-	return common.Resource{
-		URI:         "file://{+path}",
-		Name:        "file",
-		Description: "A file's content or a folder's entries. Subscribe to hear of changes.",
-		Read: func(ctx context.Context, uri string) (common.Contents, error) {
-			name, err := pathOfURI(uri)
-			if err != nil {
-				return common.Contents{}, err
-			}
-			p, err := s.resolve(ctx, name, safepath.Read)
-			if err != nil {
-				return common.Contents{}, err
-			}
-			if p.Info == nil || !p.Info.IsDir() {
-				return readWhole(p)
-			}
-			l := listing{order: byName}
-			err = s.list(ctx, name, &l)
-			return common.Contents{Text: l.page(ctx).Result().Text, MIMEType: plainText}, err
-		},
-	}
-}
-
-const plainText = "text/plain"
-
-// readWhole returns a file as text if it is that without loss, and else as bytes.
-func readWhole(p safepath.Path) (common.Contents, error) {
-	file, content, err := openText(p, "")
-	if err != nil {
-		return common.Contents{}, err
-	}
-	defer file.Close()
-	if content.Size() <= maxWholeBytes && !content.IsBinary() {
-		if decoded, err := content.Decode(); err == nil {
-			return common.Contents{Text: decoded, MIMEType: plainText}, nil
-		}
-	}
-	return readBlob(p, file, content)
-}
 
 func (s *server) subscribe(ctx context.Context, uri string, changed func()) error {
 	name, err := pathOfURI(uri)

@@ -25,6 +25,9 @@ func TestResources(t *testing.T) {
 	equal(t, read("a b#é.txt").Text, "text")
 	equal(t, read("bin").Blob, []byte{0, 1})
 	equal(t, read("dir").Text, "[FILE] x")
+	listed, err := f.ListResources(t.Context(), nil)
+	must(t, err)
+	equal(t, listed.Resources[0].URI, uriOfPath(f.root))
 }
 
 func TestSubscriptions(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gabriel-vasile/mimetype"
 
@@ -38,7 +39,7 @@ func (s *server) writeFile() common.Tool {
 			if err != nil {
 				return err
 			}
-			codec, err := codecToWrite(p, args.Encoding)
+			codec, err := args.codec(p)
 			if err != nil {
 				return err
 			}
@@ -60,16 +61,20 @@ func (s *server) writeFile() common.Tool {
 	})
 }
 
-// codecToWrite keeps the byte-order mark of an existing file.
-func codecToWrite(p safepath.Path, encoding string) (text.Codec, error) {
+// codec keeps the byte-order mark of an existing file, and mixes no encodings in one.
+func (a writeArgs) codec(p safepath.Path) (text.Codec, error) {
 	if p.Info == nil {
-		return text.Detect(nil, encoding)
+		return text.Detect(nil, a.Encoding)
 	}
-	file, content, err := openToRewrite(p, encoding)
+	file, content, err := openToRewrite(p, a.Encoding)
 	if err != nil {
 		return text.Codec{}, err
 	}
-	return content.Codec, file.Close()
+	defer file.Close()
+	if a.Append && content.IsMisread() && utf8.RuneCountInString(a.Content) < len(a.Content) {
+		return text.Codec{}, fault.InvalidArgument.Errorf("%s is not UTF-8", p.Real).Hint("Give its encoding, such as windows-1252 or gbk")
+	}
+	return content.Codec, nil
 }
 
 // openToRewrite opens a file that must be text.

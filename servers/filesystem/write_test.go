@@ -15,7 +15,10 @@ func TestWrite(t *testing.T) {
 	f := serve(t, files{"utf16": utf16LE("old"), "locked": "old"})
 	equal(t, f.short("write_file", args{"path": "a/b/c", "content": "one"}), "Wrote 3 bytes to a/b/c (change 1)")
 	f.Text("write_file", args{"path": "a/b/c", "content": " é", "append": true, "encoding": "latin1"})
+	f.Fails(fault.InvalidArgument, "write_file", args{"path": "a/b/c", "content": "é", "append": true})
 	f.holds("a/b/c", "one \xe9")
+	f.put("tiny.png", "\x89PNG\r\n\x1a\n")
+	f.Fails(fault.InvalidArgument, "write_file", args{"path": "tiny.png", "content": ""})
 	f.Text("write_file", args{"path": "utf16", "content": "new"})
 	f.Text("write_file", args{"path": "utf16", "content": "er", "append": true})
 	f.holds("utf16", utf16LE("newer"))
@@ -74,7 +77,7 @@ func TestEdit(t *testing.T) {
 	f.put("f", "a\nb\na\n")
 	several := []args{{"oldText": "a", "newText": "c", "replaceAll": true}, {"oldText": "c\nb", "newText": "d"}}
 	equal(t, f.short("edit_file", args{"path": "f", "edits": several, "dryRun": true}), "--- f\n+++ f\n@@ -1,3 +1,2 @@\n-a\n-b\n-a\n+d\n+c\nDry run: nothing was written")
-	servertest.Contains(t, f.Fails(fault.NotFound, "edit_file", args{"path": "f", "edits": append(several, several[0], several[0])}), "edit 4")
+	servertest.Contains(t, f.Fails(fault.NotFound, "edit_file", args{"path": "f", "edits": append(several, several[0])}), "edit 3")
 	f.holds("f", "a\nb\na\n")
 }
 

@@ -76,17 +76,15 @@ func (c *Converter) run(ctx context.Context, kind Kind, file *os.File) ([]byte, 
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	program := "/proc/self/exe" // which stays this program through an upgrade
-	if _, err := os.Stat(program); err != nil {
-		if program, err = os.Executable(); err != nil {
-			return nil, err
-		}
+	program, err := os.Executable()
+	if err != nil {
+		return nil, err
 	}
 	var out chunks
 	var complaint strings.Builder
 	cmd := exec.CommandContext(ctx, program, c.flag, string(kind))
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = []string{"GOTRACEBACK=none"}, file, &out, &complaint
-	err := cmd.Run()
+	err = cmd.Run()
 	reason, _, _ := strings.Cut(complaint.String(), "\n")
 	switch status := cmd.ProcessState.ExitCode(); {
 	case err == nil:

@@ -3,7 +3,6 @@ package journal
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -36,6 +35,8 @@ type step struct {
 	Size int64 `json:"size,omitzero"`
 
 	take func(index int) error
+	// isUntaken marks, in a change that failed, a step that has left no trace.
+	isUntaken bool
 }
 
 // A Change collects steps. None is taken until the plan has returned.
@@ -99,7 +100,9 @@ func (c *Change) Write(p safepath.Path, content string) (err error) {
 		return nil
 	}
 	if p.Info.Size() <= c.journal.maxBytes { // or else it is refused unread
-		s.Before, err = p.Digest(c.ctx)
+		if s.Before, err = p.Digest(c.ctx); err != nil {
+			return err
+		}
 	}
 	c.add(s, p.Info.Size(), func(i int) error {
 		if err := keep(p, c.journal.oldCopy(c.record.ID, i)); err != nil {
@@ -107,7 +110,7 @@ func (c *Change) Write(p safepath.Path, content string) (err error) {
 		}
 		return p.Replace(section(content), func() error { return c.beforeInPlace(i, content) })
 	})
-	return err
+	return nil
 }
 
 func section(content string) *io.SectionReader {
@@ -204,40 +207,4 @@ func (c *Change) Remove(p safepath.Path) (safepath.Usage, error) {
 		return p.Stash(c.ctx, c.journal.oldCopy(c.record.ID, i))
 	})
 	return usage, err
-}
-
-func (c *Change) run() error {
-	for i, s := range c.record.Steps {
-		err := c.ctx.Err()
-		if err == nil {
-			err = s.take(i)
-		}
-		if err != nil {
-			return c.rollBack(i, err)
-		}
-	}
-	if c.record.State = Done; c.record.ID > 0 {
-		_ = c.journal.save(&c.record) // left as interrupted, it can be undone all the same
-	}
-	return nil
-}
-
-// rollBack takes back the steps up to one that failed.
-func (c *Change) rollBack(failed int, cause error) error {
-	r, j := c.record, c.journal
-	if r.Permanent && failed > 0 && r.Steps[0].Action != made {
-		return fault.CodeOf(cause).Errorf("%w", cause).Hint("The %d files before it stay changed", failed)
-	}
-	s := r.Steps[failed]
-	leftTraces := exists(j.newCopy(r.ID, failed)) || s.Action == removed && exists(j.oldCopy(r.ID, failed)) || s.Action == moved && !exists(string(s.From))
-	if r.Steps = r.Steps[:failed]; leftTraces {
-		r.Steps = append(r.Steps, s)
-	}
-	if err := j.revert(context.WithoutCancel(c.ctx), c.guard, &r); err != nil {
-		return fault.CodeOf(cause).Errorf("%w", errors.Join(cause, err)).Hint("The change is half made; undo_change with id=%d restores it", r.ID)
-	}
-	if r.ID > 0 {
-		j.forget(&c.record)
-	}
-	return cause
 }

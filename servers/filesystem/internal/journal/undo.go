@@ -2,8 +2,10 @@ package journal
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 
 	"github.com/mcpkit/mcpkit/pkg/fault"
 	"github.com/mcpkit/mcpkit/pkg/safepath"
@@ -60,6 +62,9 @@ func (j *Journal) revert(ctx context.Context, guard *safepath.Guard, r *record) 
 	}
 	var reversals []func() error
 	for i, s := range slices.Backward(r.Steps) {
+		if s.isUntaken {
+			continue
+		}
 		reversal, err := undoing{ctx: ctx, journal: j, guard: guard, id: r.ID, step: s, index: i, isLast: i == len(r.Steps)-1, wasCutShort: !wasDone}.check()
 		if err != nil {
 			return err
@@ -74,13 +79,17 @@ func (j *Journal) revert(ctx context.Context, guard *safepath.Guard, r *record) 
 		}
 	}
 	mark(Interrupted)
-	for i, reversal := range reversals {
-		if err := reversal(); err != nil {
-			if last := len(r.Steps) - 1; i == 0 && (r.Steps[last].Action != replaced || !exists(j.newCopy(r.ID, last))) {
-				mark(Done) // nothing was touched
-			}
-			return err
+	// It stays marked so only if something may have been touched.
+	var isTouched atomic.Bool
+	err := r.each(ctx, len(reversals), func(i int) error {
+		err := reversals[i]()
+		if err == nil || !errors.Is(err, fault.Conflict) && !errors.Is(err, fault.Denied) {
+			isTouched.Store(true)
 		}
+		return err
+	})
+	if err != nil && !isTouched.Load() {
+		mark(Done)
 	}
-	return nil
+	return err
 }

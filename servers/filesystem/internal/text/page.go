@@ -9,6 +9,7 @@ import (
 	"math"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 )
 
 // chunkBytes is how much is read at a time.
@@ -48,14 +49,18 @@ func (f *File) Read(ctx context.Context, r Range) (Page, error) {
 	if err != nil {
 		return Page{}, err
 	}
-	in := bufio.NewReaderSize(f.NewReader(f.section(start, f.size)), max(chunkBytes, r.Room+1))
+	bufferBytes := max(chunkBytes, r.Room+1)
+	if rest := f.size - start; f.IsUTF8() && rest < int64(bufferBytes) {
+		bufferBytes = int(rest) + 1
+	}
+	in := bufio.NewReaderSize(f.NewReader(f.section(start, f.size)), bufferBytes)
 	lines, err := skipLines(ctx, in, r.Skip)
 	if err == nil {
 		err = skipInLine(in, r.SkipBytes)
 	}
 	var window []byte
 	if err == nil {
-		window, err = in.Peek(r.Room + 1)
+		window, err = in.Peek(min(r.Room+1, in.Size()))
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		return Page{}, err
@@ -67,7 +72,7 @@ func (f *File) Read(ctx context.Context, r Range) (Page, error) {
 }
 
 // page takes what is wanted from a window that is longer than the room, or else
-// ends where the text does.
+// ends where the text does. The window becomes the page's text, and must not change.
 func (f *File) page(window []byte, r Range) Page {
 	if end, found := endOfLines(window, r.Lines); r.Lines > 0 && found == r.Lines && end <= r.Room {
 		window = window[:end]
@@ -79,7 +84,7 @@ func (f *File) page(window []byte, r Range) Page {
 			shown = window[:cut(window, room)]
 			p.Lines, p.Bytes = bytes.Count(shown, []byte{'\n'}), len(shown)
 		}
-		p.Text, p.Damaged = string(shown), !utf8.Valid(shown)
+		p.Text, p.Damaged = unsafe.String(unsafe.SliceData(shown), len(shown)), !utf8.Valid(shown)
 		if p.Damaged {
 			p.Text = strings.ToValidUTF8(p.Text, "\ufffd")
 		}

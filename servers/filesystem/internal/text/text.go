@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -87,6 +88,7 @@ func (c Codec) Encode(text string) (string, error) {
 type File struct {
 	Codec
 	// Head is the beginning: all of a small file, and else at least [HeadBytes].
+	// It must not be changed.
 	Head []byte
 
 	content io.ReaderAt
@@ -112,8 +114,21 @@ func Open(content io.ReaderAt, size int64, named string) (*File, error) {
 	return f, err
 }
 
-// IsBinary reports whether the file is not text.
-func (f *File) IsBinary() bool { return f.Codec.IsBinary(f.Head) }
+// IsBinary reports whether the file is not text. Beyond [Codec.IsBinary], that
+// includes one with both control characters and bytes that are not UTF-8.
+func (f *File) IsBinary() bool {
+	isControl := func(b byte) bool { return b < '\a' || b > '\r' && b < '\x1b' }
+	return f.Codec.IsBinary(f.Head) || f.IsMisread() && slices.ContainsFunc(f.Head[:min(len(f.Head), HeadBytes)], isControl)
+}
+
+// IsMisread reports whether the file is taken for UTF-8, and does not begin as that.
+func (f *File) IsMisread() bool {
+	head := f.Head[:min(len(f.Head), HeadBytes)]
+	for i := 0; len(head) > 0 && int64(len(head)) < f.size && i < utf8.UTFMax-1 && !utf8.Valid(head); i++ {
+		head = head[:len(head)-1] // it may end inside a character
+	}
+	return f.IsUTF8() && !utf8.Valid(head)
+}
 
 func (f *File) section(from, to int64) *io.SectionReader {
 	if f.content == nil {

@@ -18,12 +18,15 @@ const maxAlternatives = 1000
 type Glob struct {
 	pattern string
 	byPath  bool
+	negated bool
 	// suffix is set if the pattern is only a star and this.
 	suffix string
 }
 
-// NewGlob compiles a pattern for a walk that begins at the real path start.
+// NewGlob compiles a pattern for a walk that begins at the real path start. One
+// that begins with "!" matches what the rest does not.
 func NewGlob(pattern, start string) (Glob, error) {
+	pattern, negated := strings.CutPrefix(pattern, "!")
 	clean := strings.TrimPrefix(filepath.ToSlash(pattern), filepath.ToSlash(start))
 	if filepath.Base(start) == start || !strings.HasPrefix(clean, "/") {
 		clean = filepath.ToSlash(pattern)
@@ -38,7 +41,7 @@ func NewGlob(pattern, start string) (Glob, error) {
 	if name, ok := strings.CutPrefix(clean, "**/"); ok && !strings.Contains(name, "/") {
 		clean = name
 	}
-	g := Glob{byPath: strings.Contains(clean, "/"), pattern: strings.TrimPrefix(strings.TrimPrefix(clean, "./"), "/")}
+	g := Glob{negated: negated, byPath: strings.Contains(clean, "/"), pattern: strings.TrimPrefix(strings.TrimPrefix(clean, "./"), "/")}
 	if suffix, ok := strings.CutPrefix(g.pattern, "*"); ok && !g.byPath && !strings.ContainsAny(suffix, `*?[{\`) {
 		g.suffix = suffix
 	}
@@ -82,7 +85,7 @@ func (g Glob) Matches(f *Folder, name string) bool {
 	}
 	name = norm.NFC.String(name)
 	if g.suffix != "" {
-		return strings.HasSuffix(name, g.suffix)
+		return strings.HasSuffix(name, g.suffix) != g.negated
 	}
-	return doublestar.MatchUnvalidated(g.pattern, name)
+	return doublestar.MatchUnvalidated(g.pattern, name) != g.negated
 }

@@ -7,8 +7,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
+	"log/slog"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -100,6 +103,7 @@ func (w Walker[T]) Run(ctx context.Context, start safepath.Path, yield func(T) b
 	if err != nil {
 		return Skipped{}, err
 	}
+	w.Patience = cmp.Or(w.Patience, defaultPatience)
 	r := &run[T]{Walker: w, idle: cmp.Or(w.Workers, min(runtime.GOMAXPROCS(0), maxWorkers))}
 	defer r.stopped.Store(true)
 	top, first := &Folder{Dir: dir}, &task[T]{done: make(chan struct{})}
@@ -110,7 +114,7 @@ func (w Walker[T]) Run(ctx context.Context, start safepath.Path, yield func(T) b
 		return Skipped{}, err
 	}
 	close(first.done)
-	ticker := time.NewTicker(cmp.Or(w.Patience, defaultPatience))
+	ticker := time.NewTicker(w.Patience / 4)
 	defer ticker.Stop()
 	if r.collect(ctx, first, ticker.C, yield) {
 		return r.skipped, nil
@@ -121,6 +125,7 @@ func (w Walker[T]) Run(ctx context.Context, start safepath.Path, yield func(T) b
 // collect yields the results of a task and then of its children, and reports
 // whether to go on.
 func (r *run[T]) collect(ctx context.Context, t *task[T], ticks <-chan time.Time, yield func(T) bool) bool {
+	var seenAt time.Time
 	for seen, waiting := int32(0), true; waiting; {
 		select {
 		case <-t.done:
@@ -128,13 +133,17 @@ func (r *run[T]) collect(ctx context.Context, t *task[T], ticks <-chan time.Time
 		case <-ctx.Done():
 			return false
 		case <-ticks:
-			r.push(nil, 1) // in place of a worker that may be stuck
 			progress := t.progress.Load()
-			if progress > 0 && progress == seen {
-				r.skipped.Fail(fault.Timeout.Errorf("%s does not answer", t.parent.Join(t.name)))
-				return true
+			if progress != seen || seenAt.IsZero() {
+				seen, seenAt = progress, time.Now()
+			} else if time.Since(seenAt) >= r.Patience {
+				r.push(nil, 1) // in place of a worker that is stuck
+				if progress > 0 {
+					r.skipped.Fail(fault.Timeout.Errorf("%s does not answer", t.parent.Join(t.name)))
+					return true
+				}
+				seenAt = time.Now()
 			}
-			seen = progress
 		}
 	}
 	r.skipped.add(t.skipped)
@@ -190,6 +199,12 @@ func (r *run[T]) work() {
 }
 
 func (r *run[T]) do(t *task[T]) {
+	defer func() {
+		if cause := recover(); cause != nil { // no call's recovery covers this goroutine
+			slog.Error("panic", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+			t.skipped.Fail(fault.Internal.Errorf("the server hit a bug in %s", t.parent.Join(t.name)))
+		}
+	}()
 	t.progress.Add(1)
 	if t.batch != nil {
 		r.visit(t, t.parent, t.batch)

@@ -36,7 +36,7 @@ func TestAStalledFolderIsSkipped(t *testing.T) {
 func TestGlobs(t *testing.T) {
 	for pattern, want := range map[string]bool{
 		"*.py": true, "**/*.py": true, "caf\u00e9.*": true, "src/*/*.py": true, "./src/**": true, "/top/src/**/*.{py,go}": true,
-		"*.go": false, "lib/*.py": false, "/*.py": false, "./*.py": false, "*.PY": false,
+		"!*.go": true, "!src/**": false, "*.go": false, "lib/*.py": false, "/*.py": false, "./*.py": false, "*.PY": false,
 	} {
 		g, err := NewGlob(pattern, "/top")
 		if err != nil || g.Matches(&Folder{Rel: "src/lib/"}, "cafe\u0301.py") != want {
