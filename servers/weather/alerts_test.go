@@ -57,12 +57,11 @@ func TestAlertsInForce(t *testing.T) {
 }
 
 func TestAnOldAlertCheckIsNeverShown(t *testing.T) {
-	dir := t.TempDir()
-	mock, s := begin(t, "--cache-dir", dir)
+	mock, s := beginRestartable(t)
 	contains(t, s.Text("get_alerts", at("Chicago")), noAlerts)
-	age(t, dir, 61*time.Second)
+	s.restartAfter(61 * time.Second)
 	mock.Respond(weathertest.NWS, http.StatusBadGateway, "")
-	contains(t, connect(t, mock, "--cache-dir", dir).Fails(fault.Unavailable, "get_alerts", at("Chicago")), couldntCheck)
+	contains(t, s.Fails(fault.Unavailable, "get_alerts", at("Chicago")), couldntCheck)
 }
 
 func TestLongAlertsArePaged(t *testing.T) {

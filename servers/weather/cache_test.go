@@ -17,9 +17,27 @@ import (
 	"github.com/mcpkit/mcpkit/servers/weather/weathertest"
 )
 
-// rewrite changes each file of a cache.
-func rewrite(t *testing.T, dir string, change func([]byte) []byte) {
+// A restartable is a server on a cache folder that outlives it.
+type restartable struct {
+	*servertest.Session
+	t    *testing.T
+	mock *weathertest.Server
+	dir  string
+}
+
+func beginRestartable(t *testing.T) (*weathertest.Server, *restartable) {
+	dir := t.TempDir()
+	mock, s := begin(t, "--cache-dir", dir)
+	return mock, &restartable{s, t, mock, dir}
+}
+
+// restart ends the server, changes each file of its cache, and starts another.
+func (r *restartable) restart(change func([]byte) []byte) {
+	t, dir := r.t, r.dir
 	t.Helper()
+	if err := r.Close(); err != nil {
+		t.Fatal(err)
+	}
 	for _, path := range cacheFiles(t, dir) {
 		content, err := os.ReadFile(path)
 		if err == nil {
@@ -29,12 +47,14 @@ func rewrite(t *testing.T, dir string, change func([]byte) []byte) {
 			t.Fatal(err)
 		}
 	}
+	r.Session = connect(t, r.mock, "--cache-dir", dir)
 }
 
-// age makes a cache as it will be after d.
-func age(t *testing.T, dir string, d time.Duration) {
+// restartAfter restarts the server with the cache as it will be after d.
+func (r *restartable) restartAfter(d time.Duration) {
+	t := r.t
 	t.Helper()
-	rewrite(t, dir, func(content []byte) []byte {
+	r.restart(func(content []byte) []byte {
 		record, ok := cache.Decode(content)
 		record.Fetched, record.Expires = record.Fetched.Add(-d), record.Expires.Add(-d)
 		content, err := record.Encode()
@@ -42,6 +62,15 @@ func age(t *testing.T, dir string, d time.Duration) {
 			t.Fatalf("a cache file is damaged (%v)", err)
 		}
 		return content
+	})
+}
+
+// waitForFiles waits for writes, which follow the answers.
+func waitForFiles(t *testing.T, dir string, n int) {
+	t.Helper()
+	servertest.Eventually(t, "the cache's files", func() bool {
+		paths, _ := filepath.Glob(filepath.Join(dir, "*.weather"))
+		return len(paths) == n
 	})
 }
 
@@ -83,15 +112,14 @@ func TestEachKindHasItsLifetime(t *testing.T) {
 		{"get_alerts", weathertest.NWS, at("Miami"), time.Minute},
 	} {
 		t.Run(c.tool, func(t *testing.T) {
-			dir := t.TempDir()
-			mock, s := begin(t, "--cache-dir", dir)
+			mock, s := beginRestartable(t)
 			s.Text(c.tool, c.args)
 			s.Text(c.tool, c.args)
-			age(t, dir, c.lifetime-40*time.Second)
-			lacks(t, connect(t, mock, "--cache-dir", dir).Text(c.tool, c.args), "fetched 0 s ago", "STALE")
+			s.restartAfter(c.lifetime - 40*time.Second)
+			lacks(t, s.Text(c.tool, c.args), "fetched 0 s ago", "STALE")
 			wantRequests(t, mock, c.path, 1)
-			age(t, dir, 41*time.Second)
-			connect(t, mock, "--cache-dir", dir).Text(c.tool, c.args)
+			s.restartAfter(41 * time.Second)
+			s.Text(c.tool, c.args)
 			wantRequests(t, mock, c.path, 2)
 		})
 	}
@@ -108,8 +136,7 @@ func TestAForecastExpiresAtLocalMidnight(t *testing.T) {
 }
 
 func TestADamagedCacheFileIsAMiss(t *testing.T) {
-	dir := t.TempDir()
-	mock, s := begin(t, "--cache-dir", dir)
+	mock, s := beginRestartable(t)
 	mock.SetValues("temperature_2m", always(12.5))
 	s.Text("get_weather", at("1,2"))
 	for i, damage := range []func([]byte) []byte{
@@ -119,12 +146,12 @@ func TestADamagedCacheFileIsAMiss(t *testing.T) {
 		func(b []byte) []byte { return bytes.Replace(b, []byte(":12.5"), []byte(":92.5"), 1) },
 		func(b []byte) []byte { return bytes.Replace(b, []byte("cache 1"), []byte("cache 2"), 1) },
 	} {
-		rewrite(t, dir, damage)
-		contains(t, connect(t, mock, "--cache-dir", dir).Text("get_weather", at("1,2")), "temperature 12.5°C")
+		s.restart(damage)
+		contains(t, s.Text("get_weather", at("1,2")), "temperature 12.5°C")
 		wantRequests(t, mock, weathertest.Forecast, i+2)
 	}
-	age(t, dir, -time.Hour) // the clock has been set back
-	connect(t, mock, "--cache-dir", dir).Text("get_weather", at("1,2"))
+	s.restartAfter(-time.Hour) // the clock has been set back
+	s.Text("get_weather", at("1,2"))
 	wantRequests(t, mock, weathertest.Forecast, 7)
 }
 
@@ -140,6 +167,7 @@ func TestOneOriginsRepliesDoNotServeAnother(t *testing.T) {
 	dir := t.TempDir()
 	_, s := begin(t, "--cache-dir", dir)
 	s.Text("get_weather", at("1,2"))
+	waitForFiles(t, dir, 1)
 	other := weathertest.Start(t)
 	connect(t, other, "--cache-dir", dir).Text("get_weather", at("1,2"))
 	wantRequests(t, other, "", 1)
@@ -150,6 +178,7 @@ func TestTwoInstancesShareOneCache(t *testing.T) {
 	mock, first := begin(t, "--cache-dir", dir)
 	both := []*servertest.Session{first, connect(t, mock, "--cache-dir", dir)}
 	both[0].Text("get_weather", at("Paris"))
+	waitForFiles(t, dir, 2)
 	contains(t, both[1].Text("get_weather", args{"location": "paris", "units": "imperial"}), "°F")
 	wantRequests(t, mock, "", 2)
 
@@ -157,6 +186,7 @@ func TestTwoInstancesShareOneCache(t *testing.T) {
 	mock.SetDelay(2 * time.Millisecond)
 	atOnce(t, 60, func(i int) (*servertest.Session, args) { return both[i%2], at(fmt.Sprint("10,", i/2)) })
 	wantNo429(t, mock)
+	waitForFiles(t, dir, 32)
 	asked, third := len(mock.Requests("")), connect(t, mock, "--cache-dir", dir)
 	atOnce(t, 30, func(i int) (*servertest.Session, args) { return third, at(fmt.Sprint("10,", i)) })
 	wantRequests(t, mock, "", asked)

@@ -52,6 +52,15 @@ func newSpan(startDate string, days int, hourly bool) (span, error) {
 	return span{start, cmp.Or(days, 7), false}, err
 }
 
+// daysToFetch keeps the usual question about hours from costing all of them.
+// The third day holds the hour that a clock change moves into the second.
+func (s span) daysToFetch(all int) int {
+	if s.start.IsZero() && s.days <= 2 {
+		return 3
+	}
+	return all
+}
+
 // rows returns the span's days, or its hours from the present one on.
 func (s span) rows(r *source.Result, p *place.Place) ([]report.Row, error) {
 	today, series := r.Today(), &r.Daily

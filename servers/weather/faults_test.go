@@ -4,7 +4,6 @@ import (
 	"compress/gzip"
 	"fmt"
 	"net/http"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -36,11 +35,11 @@ func TestA200ThatIsNotDataIsNeverCachedOrShown(t *testing.T) {
 				contains(t, text, "not valid data")
 				lacks(t, text, "77", "html", "Unexpected")
 			}
-			if files, err := os.ReadDir(dir); err != nil || len(files) > 0 {
-				t.Errorf("cached %v (%v)", files, err)
-			}
 			mock.Handle(weathertest.AirQuality, nil)
 			contains(t, s.Text("get_air_quality", at("1,2")), "US AQI")
+			if err := s.Close(); err != nil || len(cacheFiles(t, dir)) != 1 {
+				t.Errorf("cached %v, want only the good reply (%v)", cacheFiles(t, dir), err)
+			}
 		})
 	}
 }
@@ -127,8 +126,7 @@ func TestRedirectsStayOnTheOrigin(t *testing.T) {
 }
 
 func TestForecastsFallBackToMETNorway(t *testing.T) {
-	dir := t.TempDir()
-	mock, s := begin(t, "--cache-dir", dir)
+	mock, s := beginRestartable(t)
 	mock.Respond(weathertest.Forecast, http.StatusBadGateway, "")
 	const said = "Open-Meteo answered 502 (Bad Gateway), so this is from MET Norway."
 	contains(t, s.Text("get_weather", at("Paris")), said, "Source: MET Norway (", "Europe/Paris", "Now (Fri 2026-07-31 11:00)", "wind 18 km/h, from W", "gusts unknown")
@@ -136,8 +134,8 @@ func TestForecastsFallBackToMETNorway(t *testing.T) {
 	contains(t, s.Text("get_forecast", args{"location": "Paris", "hourly": true}), "\n11:00|", "\n12:00|")
 	wantRequests(t, mock, weathertest.MET, 1) // none before Expires
 
-	age(t, dir, weathertest.METLifetime)
-	contains(t, connect(t, mock, "--cache-dir", dir).Text("get_weather", at("Paris")), said, "wind 18 km/h")
+	s.restartAfter(weathertest.METLifetime)
+	contains(t, s.Text("get_weather", at("Paris")), said, "wind 18 km/h")
 	if r := mock.Requests(weathertest.MET)[1]; r.Status != http.StatusNotModified {
 		t.Errorf("the second request, with %v, was answered %d", r.Header, r.Status)
 	}
@@ -152,16 +150,14 @@ func TestAHungProviderLeavesTimeForTheFallback(t *testing.T) {
 }
 
 func TestStaleDataIsMarkedAndThenGivenUp(t *testing.T) {
-	dir := t.TempDir()
-	mock, s := begin(t, "--cache-dir", dir)
+	mock, s := beginRestartable(t)
 	for _, tool := range []string{"get_weather", "get_forecast", "get_air_quality"} {
 		s.Text(tool, at("Paris"))
 	}
 	for _, path := range []string{weathertest.Forecast, weathertest.MET, weathertest.AirQuality, weathertest.Geocoding} {
 		mock.Respond(path, http.StatusNotFound, "")
 	}
-	age(t, dir, 26*time.Hour)
-	s = connect(t, mock, "--cache-dir", dir)
+	s.restartAfter(26 * time.Hour)
 	const stale = "STALE: this is cached data from 26 h 0 min ago, because Open-Meteo answered 404"
 	now := s.Text("get_weather", at("Paris"))
 	contains(t, now, stale, "Last known (Fri 2026-07-31 11:15)", "Today (Sat 2026-08-01)")
@@ -171,8 +167,7 @@ func TestStaleDataIsMarkedAndThenGivenUp(t *testing.T) {
 	contains(t, air, stale, "Last known")
 	lacks(t, now+air, "Now")
 
-	age(t, dir, 30*24*time.Hour) // the place is still known
-	s = connect(t, mock, "--cache-dir", dir)
+	s.restartAfter(30 * 24 * time.Hour) // the place is still known
 	contains(t, s.Fails(fault.Unavailable, "get_weather", at("Paris")), "for Paris, ", "Open-Meteo answered 404", "MET Norway answered 404", "Try again in 1 min")
 	s.Fails(fault.Unavailable, "get_air_quality", at("Paris"))
 	contains(t, s.Fails(fault.Unavailable, "get_weather", at("Rome")), "lat,lon needs no look-up")

@@ -33,9 +33,7 @@ var (
 	dailyQuery = &openmeteo.Query{
 		Product: openmeteo.Forecast, Daily: variables(dayFields), Days: maxForecastDays, Lifetime: forecastLifetime,
 	}
-	hourlyQuery = &openmeteo.Query{
-		Product: openmeteo.Forecast, Daily: dailyQuery.Daily, Hourly: variables(hourFields), Days: maxForecastDays, Lifetime: forecastLifetime,
-	}
+	hourVariables = variables(hourFields)
 )
 
 type forecastArgs struct {
@@ -63,11 +61,11 @@ func (w *weather) getForecast(ctx context.Context, args forecastArgs) (common.Re
 	if err != nil {
 		return common.Result{}, err
 	}
-	query := dailyQuery
+	query := *dailyQuery
 	if args.Hourly || args.Chart {
-		query = hourlyQuery
+		query.Hourly, query.Days = hourVariables, s.daysToFetch(maxForecastDays)
 	}
-	r, err := w.ask(ctx, args.Location, args.Units, query)
+	r, err := w.ask(ctx, args.Location, args.Units, &query)
 	if err != nil {
 		return common.Result{}, err
 	}

@@ -107,15 +107,15 @@ func TestBothUnitSystemsShareARequest(t *testing.T) {
 }
 
 func TestARefusedZoneIsReplacedAndNamed(t *testing.T) {
-	dir := t.TempDir()
-	mock, s := begin(t, "--cache-dir", dir)
+	mock, s := beginRestartable(t)
 	mock.RefuseZones("auto", "Europe/Rome")
 	const said = "Open-Meteo could not tell the time zone here, so %s is used."
 	contains(t, s.Text("get_weather", at("Tokyo")), "time zone Asia/Tokyo", fmt.Sprintf(said, "Asia/Tokyo"))
 	contains(t, s.Text("get_weather", at("Rome")), "time zone Etc/GMT-1 (UTC+01:00)", fmt.Sprintf(said, "Etc/GMT-1"))
 	contains(t, s.Text("get_weather", at("20,-150")), "(UTC-10:00)", fmt.Sprintf(said, "Etc/GMT+10"), "Today (Thu 2026-07-30)")
+	s.restartAfter(0)
 	asked := len(mock.Requests(""))
-	contains(t, connect(t, mock, "--cache-dir", dir).Text("get_weather", at("Rome")), fmt.Sprintf(said, "Etc/GMT-1"))
+	contains(t, s.Text("get_weather", at("Rome")), fmt.Sprintf(said, "Etc/GMT-1"))
 	wantRequests(t, mock, "", asked)
 }
 

@@ -38,6 +38,7 @@ type settings struct {
 // weather is what the tools work with.
 type weather struct {
 	settings
+	disk    *cache.Disk
 	places  *place.Resolver
 	sources source.Sources
 	alerts  *alerts.Client
@@ -52,6 +53,7 @@ func main() {
 		Needs:        common.Needs{Network: slices.Concat(openmeteo.Hosts(), []string{metno.Host}, alerts.Hosts())},
 		Settings:     &w.settings,
 		Start:        w.start,
+		Stop:         func() { w.disk.Flush() },
 		Tools: []common.Tool{
 			w.weatherTool(), w.forecastTool(), w.compareTool(), w.historyTool(),
 			w.airTool(), w.marineTool(), w.alertsTool(), w.findTool(),
@@ -81,9 +83,9 @@ func (w *weather) start(context.Context, *common.Runtime) error {
 			slog.Warn("caching in memory only; set --cache-dir", "error", err)
 		}
 	}
-	disk := cache.NewDisk(w.CacheDir)
-	w.sources = source.Sources{OpenMeteo: openmeteo.New(web, disk, strings.TrimSpace(w.APIKey)), MET: metno.New(web, disk)}
+	w.disk = cache.NewDisk(w.CacheDir)
+	w.sources = source.Sources{OpenMeteo: openmeteo.New(web, w.disk, strings.TrimSpace(w.APIKey)), MET: metno.New(web, w.disk)}
 	w.places = place.NewResolver(w.sources.OpenMeteo.Geocode, base.String())
-	w.alerts = alerts.New(web, disk, base.String())
+	w.alerts = alerts.New(web, w.disk, base.String())
 	return nil
 }

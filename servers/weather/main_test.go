@@ -175,7 +175,9 @@ func TestKeyStaysSecret(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	servertest.Eventually(t, "the log", func() bool { return strings.Contains(s.Stderr.String(), "get_air_quality") })
+	if err := s.Close(); err != nil {
+		t.Fatal(err)
+	}
 	seen += denied + string(described) + s.Stderr.String()
 	for _, path := range cacheFiles(t, dir) {
 		content, err := os.ReadFile(path)
@@ -184,7 +186,7 @@ func TestKeyStaysSecret(t *testing.T) {
 		}
 		seen += path + string(content)
 	}
-	contains(t, seen, "[key]", "could not be reached")
+	contains(t, seen, "[key]", "could not be reached", "tool=get_air_quality", `"Paris"`)
 	lacks(t, seen, "s3cret")
 	for _, r := range mock.Requests("") {
 		if r.Query.Has("apikey") != strings.HasPrefix(r.Path, "/v1/") {

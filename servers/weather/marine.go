@@ -56,7 +56,7 @@ func (w *weather) getMarineForecast(ctx context.Context, args marineArgs) (commo
 	}
 	query := seaQuery
 	if args.Hourly {
-		query.Hourly = query.Current
+		query.Hourly, query.Days = query.Current, s.daysToFetch(query.Days)
 	}
 	r, err := w.ask(ctx, args.Location, args.Units, &query)
 	if err == nil && !r.Current.HasAny(query.Current) && !r.Hourly.HasAny(query.Hourly) && !r.Daily.HasAny(query.Daily) {

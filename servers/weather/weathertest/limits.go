@@ -40,7 +40,7 @@ func newLimit(path string) *limit {
 
 // limited calls answer one request at a time, if the host's limits allow.
 func (s *Server) limited(ctx context.Context, w world, r Request, answer func() (response, float64)) response {
-	if w.unlimited || r.Query.Has("apikey") || r.Path != MET && !strings.HasPrefix(r.Path, "/v1/") {
+	if w.repeated != nil || r.Query.Has("apikey") || r.Path != MET && !strings.HasPrefix(r.Path, "/v1/") {
 		sleep(ctx, w.delay)
 		reply, _ := answer()
 		return reply

@@ -47,12 +47,13 @@ type Server struct {
 
 // A world is what one request sees.
 type world struct {
-	now       time.Time
-	values    map[string]func(at time.Time) float64
-	badZones  []string
-	key       string
-	unlimited bool
-	delay     time.Duration
+	now      time.Time
+	values   map[string]func(at time.Time) float64
+	badZones []string
+	key      string
+	// repeated is set by Unlimit, and holds a response for each question.
+	repeated *sync.Map
+	delay    time.Duration
 }
 
 // A Request is one that the mock has received.
@@ -91,8 +92,10 @@ func (s *Server) SetClock(now time.Time) { s.change(func() { s.world.now = now }
 // SetDelay makes each synthetic reply take this long.
 func (s *Server) SetDelay(d time.Duration) { s.change(func() { s.world.delay = d }) }
 
-// Unlimit lifts the rate limits and accepts any key, for a benchmark.
-func (s *Server) Unlimit() { s.change(func() { s.world.unlimited = true }) }
+// Unlimit makes the mock cost a benchmark as little as it can: it lifts the
+// rate limits, accepts any key, and makes up one reply for each whole degree
+// of latitude and then repeats it.
+func (s *Server) Unlimit() { s.change(func() { s.world.repeated = &sync.Map{} }) }
 
 // RequireKey makes Open-Meteo's paths those of its paid hosts.
 func (s *Server) RequireKey(key string) { s.change(func() { s.world.key = key }) }
@@ -180,14 +183,31 @@ func (w world) answer(r Request, header http.Header) (response, float64) {
 	switch key := r.Query.Get("apikey"); {
 	case key == "" && w.key != "":
 		return refusal(http.StatusUnauthorized, "API key required. Please add &apikey= to the URL."), 1
-	case key != w.key && !w.unlimited:
+	case key != w.key && w.repeated == nil:
 		return refusal(http.StatusBadRequest, "The supplied API key is invalid."), 1
 	case r.Path == Geocoding:
 		return geocode(r.Query), 1
+	case products[r.Path] != nil && w.repeated != nil:
+		return w.repeat(r), 1
 	case products[r.Path] != nil:
 		return w.openMeteo(products[r.Path], r.Query)
 	}
 	return refusal(http.StatusNotFound, "Not Found"), 1
+}
+
+func (w world) repeat(r Request) response {
+	query := maps.Clone(r.Query)
+	query["latitude"] = list(query, "latitude")
+	for i, latitude := range query["latitude"] {
+		query["latitude"][i], _, _ = strings.Cut(latitude, ".")
+	}
+	key := r.Path + query.Encode()
+	reply, ok := w.repeated.Load(key)
+	if !ok {
+		reply, _ = w.openMeteo(products[r.Path], r.Query)
+		w.repeated.Store(key, reply)
+	}
+	return reply.(response)
 }
 
 func refusal(status int, format string, args ...any) response {

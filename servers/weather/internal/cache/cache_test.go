@@ -66,20 +66,14 @@ func TestMemoryAndDiskAreBounded(t *testing.T) {
 	store := NewStore(disk, text)
 	for i := range DiskBytes/size + 20 {
 		store.Get(t.Context(), fmt.Sprint(i), func(context.Context, *Entry[string]) (*Entry[string], error) { return entryOf(body), nil })
+		disk.Flush()
 	}
 	if held := store.memory.Len(); held == 0 || held*size > memoryBytes {
 		t.Errorf("memory holds %d MiB", held)
 	}
-	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(10 * time.Millisecond) {
-		files, err := os.ReadDir(dir)
-		if err == nil && len(files)*size <= DiskBytes {
-			break
-		}
-		if time.Now().After(deadline) {
-			t.Fatalf("the folder holds %d MiB (%v)", len(files), err)
-		}
+	if files, err := os.ReadDir(dir); err != nil || len(files)*size > DiskBytes {
+		t.Errorf("the folder holds %d MiB (%v)", len(files), err)
 	}
-	disk.sweep() // waits for the one that is running
 	_, hasOldest := disk.read("0")
 	_, hasNewest := disk.read(fmt.Sprint(DiskBytes/size + 19))
 	_, foreignErr := os.Stat(foreign)

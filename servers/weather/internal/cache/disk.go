@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -27,20 +26,41 @@ const (
 	// while it is being written. Nothing else in the folder is touched.
 	suffix     = ".weather"
 	hashDigits = 32
+	// A record that finds maxQueued waiting stays in memory only.
+	maxQueued     = 256
+	flushPatience = 2 * time.Second
 )
 
 // A Disk is a folder of records that several processes can share. Its failures
 // cost only speed: a record that cannot be read or written is a miss.
 type Disk struct {
-	dir      string
-	written  atomic.Int64
-	sweeping sync.Mutex
-	warning  sync.Once
+	dir     string
+	warning sync.Once
+	// written counts bytes, and is used only by the one goroutine that writes.
+	written int64
+
+	mu    sync.Mutex
+	queue []Record
+	// drained is nil unless that goroutine runs, and is closed when it ends.
+	drained chan struct{}
 }
 
 // NewDisk returns the cache in dir, which is made at the first write. With no
 // dir it stores nothing.
 func NewDisk(dir string) *Disk { return &Disk{dir: dir} }
+
+// Flush waits a short while for what has yet to be written.
+func (d *Disk) Flush() {
+	d.mu.Lock()
+	drained := d.drained
+	d.mu.Unlock()
+	if drained != nil {
+		select {
+		case <-drained:
+		case <-time.After(flushPatience):
+		}
+	}
+}
 
 func fileName(key string) string {
 	sum := sha256.Sum256([]byte(key))
@@ -60,10 +80,37 @@ func (d *Disk) read(key string) (Record, bool) {
 	return record, err == nil && ok && record.Key == key
 }
 
-func (d *Disk) write(record Record) {
-	if d.dir == "" {
+// writeSoon keeps a slow or stalled disk from holding up an answer.
+func (d *Disk) writeSoon(record Record) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.dir == "" || len(d.queue) == maxQueued {
 		return
 	}
+	d.queue = append(d.queue, record)
+	if d.drained == nil {
+		d.drained = make(chan struct{})
+		go func() {
+			for record, ok := d.next(); ok; record, ok = d.next() {
+				d.write(record)
+			}
+		}()
+	}
+}
+
+func (d *Disk) next() (record Record, ok bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if len(d.queue) == 0 {
+		close(d.drained)
+		d.queue, d.drained = nil, nil
+		return record, false
+	}
+	record, d.queue = d.queue[0], d.queue[1:]
+	return record, true
+}
+
+func (d *Disk) write(record Record) {
 	file, err := record.Encode()
 	if err == nil {
 		err = d.replace(fileName(record.Key), file)
@@ -72,9 +119,10 @@ func (d *Disk) write(record Record) {
 		d.warning.Do(func() { slog.Warn("cannot write the cache; check --cache-dir", "error", err) })
 		return
 	}
-	size := max(int64(len(file)), blockBytes)
-	if total := d.written.Add(size); total == size || total/sweepEvery != (total-size)/sweepEvery {
-		go d.sweep()
+	before := d.written
+	d.written += max(int64(len(file)), blockBytes)
+	if before == 0 || before/sweepEvery != d.written/sweepEvery {
+		d.sweep()
 	}
 }
 
@@ -101,8 +149,6 @@ func (d *Disk) replace(name string, content []byte) error {
 
 // sweep removes old files, and the oldest of the rest beyond the bound.
 func (d *Disk) sweep() {
-	d.sweeping.Lock()
-	defer d.sweeping.Unlock()
 	entries, _ := os.ReadDir(d.dir) // what could be listed is still swept
 	var files []fs.FileInfo
 	for _, entry := range entries {

@@ -13,10 +13,10 @@ import (
 )
 
 const (
-	// memoryBytes bounds the replies that one store holds.
-	memoryBytes = 8 << 20
-	// entryOverhead is charged for each entry, so that tiny ones are bounded too.
-	entryOverhead = 1 << 10
+	// memoryBytes bounds the replies that one store holds. Parsed, they take
+	// about as much again, and each at least entryOverhead.
+	memoryBytes   = 8 << 20
+	entryOverhead = 8 << 10
 )
 
 // An Entry is a record with its body parsed. Callers share it and must not change it.
@@ -176,7 +176,7 @@ func (s *Store[T]) fly(f *flight[T], fetch func() []Result[T]) {
 		if result.Err == nil {
 			result.Entry.Key = f.keys[i]
 			s.memory.Set(f.keys[i], result.Entry, ttlcache.NoTTL)
-			s.disk.write(result.Entry.Record)
+			s.disk.writeSoon(result.Entry.Record)
 		}
 	}
 	f.results = results
