@@ -13,6 +13,9 @@ import (
 	"github.com/mcpkit/mcpkit/servers/weather/internal/report"
 )
 
+// zonePatience keeps a slow Open-Meteo from holding up a warning.
+const zonePatience = 6 * time.Second
+
 type alertsArgs struct {
 	where
 	Offset int `json:"offset,omitempty" min:"0" desc:"Number of alerts to skip"`
@@ -81,6 +84,8 @@ func (w *weather) withZone(ctx context.Context, p *place.Place) *place.Place {
 	if p.Name != "" || !alerts.MayCover(p) {
 		return p
 	}
+	ctx, cancel := context.WithTimeout(ctx, zonePatience)
+	defer cancel()
 	entry := w.sources.OpenMeteo.Reports(ctx, currentQuery, []*place.Place{p})[0].Entry
 	if entry == nil || entry.Note != "" {
 		return p

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -70,7 +71,11 @@ func waitForFiles(t *testing.T, dir string, n int) {
 	t.Helper()
 	servertest.Eventually(t, "the cache's files", func() bool {
 		paths, _ := filepath.Glob(filepath.Join(dir, "*.weather"))
-		return len(paths) == n
+		return len(paths) == n && !slices.ContainsFunc(paths, func(path string) bool {
+			content, _ := os.ReadFile(path)
+			_, whole := cache.Decode(content)
+			return !whole
+		})
 	})
 }
 

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/mcpkit/mcpkit/servers/weather/internal/report"
 	"github.com/mcpkit/mcpkit/servers/weather/internal/units"
 )
@@ -64,7 +62,8 @@ func sunTime(minutes float64) string {
 	case report.PolarNight:
 		return "none (polar night)"
 	}
-	return fmt.Sprintf("%02d:%02d", int(minutes)/60, int(minutes)%60)
+	hour, minute := byte(int(minutes)/60), byte(int(minutes)%60)
+	return string([]byte{'0' + hour/10, '0' + hour%10, ':', '0' + minute/10, '0' + minute%10})
 }
 
 func variables(fields []field) []report.Variable {

@@ -74,6 +74,10 @@ func TestNoWordIsIgnored(t *testing.T) {
 	for _, location := range []string{"Xyzzy", "1000", "Paris&count=1"} {
 		s.Fails(fault.NotFound, "get_weather", at(location))
 	}
+	contains(t, s.Fails(fault.NotFound, "get_weather", at("West Virginia")), "is a region")
+	mock.Respond(weathertest.Geocoding, http.StatusOK, `{"results":[{"id":1,"name":"California","admin1":"Maryland","country_code":"US","population":11857}]}`)
+	contains(t, s.Fails(fault.NotFound, "get_weather", at("California")), "is a region")
+	s.Text("find_location", args{"name": "California, MD"})
 	// This geocoder gives Paris whatever it is asked.
 	mock.Respond(weathertest.Geocoding, http.StatusOK, `{"results":[{"id":1,"name":"Lutetia","latitude":48.8,"longitude":2.3,"country_code":"FR"}]}`)
 	s.Fails(fault.NotFound, "get_weather", at("Lutetia, Texas"))

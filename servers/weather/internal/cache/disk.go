@@ -127,9 +127,12 @@ func (d *Disk) write(record Record) {
 }
 
 // replace needs no fsync, since the checksum catches a file torn by a crash.
+// For the same reason a new file is written in place. One that exists stays
+// whole until its successor is, as it may be needed as stale data.
 func (d *Disk) replace(name string, content []byte) error {
-	file, err := os.CreateTemp(d.dir, name+".*")
-	if errors.Is(err, fs.ErrNotExist) {
+	path := filepath.Join(d.dir, name)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil { // the file exists, or the folder does not
 		if err = os.MkdirAll(d.dir, 0o700); err == nil {
 			file, err = os.CreateTemp(d.dir, name+".*")
 		}
@@ -138,8 +141,8 @@ func (d *Disk) replace(name string, content []byte) error {
 		return err
 	}
 	_, err = file.Write(content)
-	if err = errors.Join(err, file.Close()); err == nil {
-		err = os.Rename(file.Name(), filepath.Join(d.dir, name))
+	if err = errors.Join(err, file.Close()); err == nil && filepath.Base(file.Name()) != name {
+		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(file.Name()) // a sweep takes it otherwise

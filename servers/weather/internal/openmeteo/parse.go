@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -20,7 +20,7 @@ var errNoCell = &upstream.Error{Provider: name, What: "has no data for this plac
 
 // Split returns each place's part of a reply, in the order of the request.
 func Split(body []byte) ([][]byte, error) {
-	if bytes.Contains(body, []byte(`"latitude":nan`)) || bytes.Contains(body, []byte(`"latitude":-nan`)) {
+	if bytes.Contains(body, []byte(`nan,"longitude"`)) {
 		return nil, errNoCell
 	}
 	if jsontext.Value(body).Kind() != '[' {
@@ -111,46 +111,6 @@ func (s *section) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	return err
 }
 
-func readColumn(d *jsontext.Decoder, length int) ([]float64, error) {
-	raw, err := d.ReadValue()
-	if err != nil {
-		return nil, err
-	}
-	if raw.Kind() == '[' {
-		raw = bytes.TrimSpace(raw[1 : len(raw)-1])
-	}
-	// The decoder has checked the syntax, and no valid cell holds a comma.
-	column := make([]float64, 0, min(length, len(raw)))
-	for len(raw) > 0 {
-		var cell []byte
-		cell, raw, _ = bytes.Cut(raw, []byte{','})
-		value, err := readCell(bytes.TrimSpace(cell))
-		if err != nil {
-			return nil, err
-		}
-		column = append(column, value)
-	}
-	return column, nil
-}
-
-func readCell(cell []byte) (float64, error) {
-	if string(cell) == "null" {
-		return report.Unknown(), nil
-	}
-	if label, quoted := bytes.CutPrefix(cell, []byte{'"'}); quoted {
-		// Completing the label lets time.Parse take its fast path for RFC 3339.
-		const rest = "0000-00-00T00:00:00Z"
-		label = bytes.TrimSuffix(label, []byte{'"'})
-		t, err := time.Parse(time.RFC3339, string(label)+rest[min(len(label), len(rest)):])
-		return float64(t.Unix()), err
-	}
-	value, err := strconv.ParseFloat(string(cell), 64)
-	if math.Abs(value) > report.MaxValue {
-		return 0, errors.New("a value is out of range")
-	}
-	return value, err
-}
-
 func labelTime(label float64) time.Time { return time.Unix(int64(label), 0).UTC() }
 
 // placeSun turns the labels of sunrise and sunset into true clock times.
@@ -199,17 +159,27 @@ func (s *section) series(sent unitsSent, timeOf func(label time.Time) time.Time)
 	return report.Series{Times: times, Columns: s.columns}, nil
 }
 
-// unitsSent gives the unit of each variable in a section.
+// unitsSent gives the unit of each variable in a section that is not metric.
 type unitsSent map[report.Variable]string
+
+var foreignUnits = []string{"ft", "°F", "inch", "mp/h", "m/s", "kn"}
+
+// UnmarshalJSON decodes nothing in the usual case, where all are metric.
+func (u *unitsSent) UnmarshalJSON(object []byte) error {
+	if !slices.ContainsFunc(foreignUnits, func(unit string) bool { return bytes.Contains(object, []byte(unit+`"`)) }) {
+		return nil
+	}
+	return json.Unmarshal(object, (*map[report.Variable]string)(u))
+}
 
 // toMetric keeps a value in a unit that was not asked for from passing as metric.
 func (u unitsSent) toMetric(variable report.Variable, column []float64) error {
-	switch unit := u[variable]; unit {
-	case "ft":
+	switch unit := u[variable]; {
+	case unit == "ft":
 		for i := range column {
 			column[i] *= 0.3048
 		}
-	case "°F", "inch", "mp/h", "m/s", "kn":
+	case slices.Contains(foreignUnits, unit):
 		return fmt.Errorf("%s is in %s", variable, unit)
 	}
 	return nil

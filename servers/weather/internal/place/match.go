@@ -47,7 +47,7 @@ func readings(text string) (all []reading) {
 // filter returns the places that fit the reading, best first.
 func (r reading) filter(places []*Place) []*Place {
 	name := fold(r.name)
-	named := func(p *Place) bool { return fold(p.Name) == name }
+	named := func(p *Place) bool { return strings.EqualFold(p.Name, r.name) || fold(p.Name) == name }
 	postcode := isPostcode(r.name)
 	// A postcode may be followed by its town.
 	town := func(p *Place) string {

@@ -1,6 +1,7 @@
 package place
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -41,6 +42,11 @@ var shortForms = sync.OnceValue(func() map[[2]string][]string {
 	}
 	return forms
 })
+
+// isRegion reports whether a folded name is that of a region with an abbreviation.
+func isRegion(name string) bool {
+	return slices.ContainsFunc(abbreviations, func(country [2]string) bool { return shortForms()[[2]string{country[0], name}] != nil })
+}
 
 // countryCodes maps the folded names of countries, in widely used languages
 // and in their own, to their codes.

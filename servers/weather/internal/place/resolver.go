@@ -2,6 +2,7 @@ package place
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +18,8 @@ const (
 	MaxLength = 200
 	// A namesake is a rival if it has at least this share of the chosen place's people.
 	rivalShare = 100
+	// A town of bigTown people is meant before a region of the same name.
+	bigTown = 100_000
 	// Matching is slow beside a cached answer, so its results are remembered.
 	remembered    = 256
 	rememberedFor = time.Hour
@@ -76,6 +79,11 @@ func (r *Resolver) Find(ctx context.Context, location string) (Match, error) {
 		return Match{}, fault.InvalidArgument.Errorf("%q names no place", location).Hint("Give a name, a postcode or lat,lon")
 	}
 	match, err := (&lookup{Resolver: r}).find(ctx, text)
+	// The geocoder has no states, and would answer "Texas" with a hamlet of that name.
+	if isRegion(fold(text)) && (errors.Is(err, fault.NotFound) || err == nil && match.Places[0].Population < bigTown) {
+		return Match{}, fault.NotFound.Errorf("%q is a region, with weather of many kinds", text).
+			Hint("Name a town in it; for a town of that name, add its own region or country")
+	}
 	if err == nil {
 		r.recent.Set(location, match, ttlcache.DefaultTTL)
 	}
@@ -118,7 +126,7 @@ func (l *lookup) find(ctx context.Context, text string) (Match, error) {
 	for _, p := range l.elsewhere[:min(len(l.elsewhere), 5)] {
 		labels = append(labels, p.Label())
 	}
-	return Match{}, missing.Hint("Use lat,lon or one of: %s", strings.Join(labels, "; "))
+	return Match{}, missing.Hint("Check the spelling, or use lat,lon or one of: %s", strings.Join(labels, "; "))
 }
 
 // try matches the qualifier here, since the geocoder's own support for one

@@ -34,6 +34,8 @@ func NewClient(baseURL, userAgent string) (*Client, error) {
 		IdleConnTimeout:        90 * time.Second,
 		TLSHandshakeTimeout:    defaultPatience,
 		MaxResponseHeaderBytes: 64 << 10,
+		// A connection that died with the last network must not be used for ever.
+		HTTP2: &http.HTTP2Config{SendPingTimeout: defaultPatience, PingTimeout: defaultPatience},
 	}
 	return &Client{
 		http:      &http.Client{Transport: transport, CheckRedirect: checkRedirect},
