@@ -32,7 +32,7 @@ func (e *examination) checkArgs() {
 		}
 		_, leftovers := e.config.Expand(arg)
 		switch flag, _, spaced := strings.Cut(arg, " "); {
-		case len(leftovers) > 0, strings.ContainsAny(arg, "\b\f\n\r\t"): // reported elsewhere
+		case len(leftovers) > 0, strings.ContainsAny(arg, escaped): // reported elsewhere
 		case isFlag && spaced && !strings.Contains(flag, "="):
 			e.report(Warning, "%s and what follows it are one argument", `Make each its own item in "args"`, flag)
 		case known && value != "" && slices.Contains(paths, value):

@@ -12,6 +12,9 @@ import (
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/secret"
 )
 
+// escaped are the characters that a single backslash before a letter can become.
+const escaped = "\b\f\n\r\t"
+
 // An examination is the check of one entry.
 type examination struct {
 	*Server
@@ -153,12 +156,12 @@ func (e *examination) checkURL() bool {
 // a valid escape, and reports whether the command is free of them.
 func (e *examination) checkBackslashes() bool {
 	l := e.launch
-	typed := strings.NewReplacer("\b", `\b`, "\f", `\f`, "\n", `\n`, "\r", `\r`, "\t", `\t`)
 	intact := func(value string, isPath bool) bool {
 		isPath = isPath || len(value) > 2 && value[1] == ':' || strings.HasPrefix(value, `\`)
-		if !isPath || typed.Replace(value) == value {
+		if !isPath || !strings.ContainsAny(value, escaped) {
 			return true
 		}
+		typed := strings.NewReplacer("\b", `\b`, "\f", `\f`, "\n", `\n`, "\r", `\r`, "\t", `\t`)
 		e.report(Fault, "the single backslashes in %s were read as escapes, such as \\t for a tab", "%s", typed.Replace(e.secrets().Mask(value)), public(hostconfig.BackslashFix))
 		return false
 	}

@@ -113,7 +113,7 @@ func commentLength(text []byte) int {
 // Extensions returns where a JSON file has its first comment and its first
 // trailing comma, which strict parsers refuse. A zero Line means nowhere.
 func (f *File) Extensions() (comment, comma Position) {
-	if IsTOML(f.Path) || f.root.EndOffset > 0 && f.root.IsStandard() {
+	if IsTOML(f.Path) || jsontext.Value(f.text).IsValid(jsontext.AllowDuplicateNames(true)) {
 		return comment, comma
 	}
 	var comments, commas []int
