@@ -142,7 +142,7 @@ func TestDocuments(t *testing.T) {
 	f := serve(t, files{
 		"a.docx": docx("<p><t>one</t></p><p><t>two</t></p>"), "a.pdf": pdf, "a.zip": string(sample.Zip(files{"x": ""})),
 		"cut.pdf": pdf[:200], "loop.pdf": strings.Replace(pdf, "Kids[4 0 R", "Kids[2 0 R", 1),
-		"endless.docx": docx(strings.Repeat("<p>", 4<<20)), "endless.pdf": string(sample.PDF(strings.Repeat(" ", 65<<20))),
+		"endless.docx": docx(strings.Repeat("<p>", 4<<20)), "endless.pdf": string(sample.PDF(strings.Repeat(" ", 33<<20))),
 		"greedy.pdf": string(sample.PDF(strings.Repeat("q ", 8<<20))),
 	})
 	equal(t, f.Text("read_text_file", args{"path": "a.docx", "tail": 1}), "two")

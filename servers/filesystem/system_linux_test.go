@@ -49,7 +49,7 @@ func TestAnEditKeepsAllElseAboutAFile(t *testing.T) {
 		must(t, unix.Stat(f.at(name), &stat))
 		value := make([]byte, 4)
 		_, err := unix.Getxattr(f.at(name), "user.tag", value)
-		return fmt.Sprint(stat.Mode, stat.Uid, stat.Gid, stat.Nlink, value, err)
+		return fmt.Sprint(stat.Mode, stat.Uid, stat.Gid, stat.Nlink, string(value), err)
 	}
 	for _, name := range []string{"single", "linked"} {
 		_ = os.Chown(f.at(name), 1234, 5678)                         // only root can

@@ -18,7 +18,10 @@ const (
 <w:tbl><w:tr><w:tc><w:p><w:t>a</w:t></w:p><w:p><w:t>b</w:t></w:p></w:tc><w:tc><w:p/></w:tc><w:tc><w:p><w:t>c</w:t></w:p></w:tc></w:tr></w:tbl></w:document>`
 	sheet = `<sheetData><row><c r="A1" t="s"><v>0</v></c><c r="C1" t="s"><v>1</v></c><c t="inlineStr"><is><t>007</t></is></c></row><row/>
 <row><c r="B3" s="1"><v>45296</v></c><c s="2"><v>45296.5</v></c><c s="3"><v>0.07</v></c><c s="4"><v>0.10000000000000001</v></c><c t="b"><v>1</v></c><c><f>A1+1</f></c><c t="e"><v>#N/A</v></c></row></sheetData>`
-	page = `BT /F 10 Tf 50 700 Td [(Wo) 20 (rds) -400 (apart)] TJ 0 -12 Td (next) Tj 60 0 Td (\001rst) Tj ET`
+	page = `BT /F 10 Tf 50 700 Td [(Wo) 20 (rds) -400 (apart)] TJ 0 -12 Td (next) Tj 60 0 Td (\001rst) Tj
+BI /W 1 ID (EI\ EI % comment
+14 TL <020304 05> ' (\((a)\
+\051) Tj ET (never closed`
 )
 
 func workbookOf(sheet string) []byte {
@@ -46,7 +49,7 @@ func TestDocuments(t *testing.T) {
 	for want, file := range map[string][]byte{
 		"One & two\tthree[2]\n- item\na b\t\tc\n[2] Note\n":                                                            documentOf(body),
 		"[sheet Sales]\nname\t\t\"two\\nlines\"\t007\n\t2024-01-05\t2024-01-05 12:00:00\t7%\t0.1\tTRUE\t=A1+1\t#N/A\n": workbookOf(sheet),
-		"[page 1]\nWords apart\nnext first\n[page 2]\n[no text; the page may be a scan]\n":                             sample.PDF(page, "0 0 m"),
+		"[page 1]\nWords apart\nnext first\nЖ中αβ((a))\n[page 2]\n[no text; the page may be a scan]\n":                  sample.PDF(page, "0 0 m"),
 	} {
 		if got, err := textOf(file); got != want || err != nil {
 			t.Errorf("got %q, %v\nwant %q", got, err, want)

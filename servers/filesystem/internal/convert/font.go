@@ -1,12 +1,8 @@
 package convert
 
 import (
-	"encoding/hex"
 	"fmt"
-	"io"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf16"
 
@@ -18,16 +14,9 @@ const (
 	// glyphUnits is how many units of a glyph's width make the font's size.
 	glyphUnits = 1000
 	// usualWidth stands in for the widths of the standard fonts, which a PDF leaves out.
-	usualWidth    = 500
-	maxCode       = 1<<16 - 1
-	maxTableBytes = 4 << 20
+	usualWidth = 500
+	maxCode    = 1<<16 - 1
 )
-
-var tableTokens = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`<[[:xdigit:]\s]*>|[\[\]]|(?:begin|end)bf(?:char|range)`)
-})
-
-var encodingEntries = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`dup (\d+) ?(/\w+) put`) })
 
 // A font turns a PDF's character codes into text and widths.
 type font struct {
@@ -86,9 +75,13 @@ func newFont(v pdf.Value) *font {
 // Only the library knows what the names mean, and it reads them only from a PDF.
 func builtInEncoding(program pdf.Value) pdf.Value {
 	var names strings.Builder
-	for _, entry := range encodingEntries().FindAllStringSubmatch(readTable(program), -1) {
-		fmt.Fprintf(&names, " %s %s", entry[1], entry[2])
-	}
+	source, _ := readStreams(program) // what was read still serves
+	clearPart, _, _ := strings.Cut(source, "eexec")
+	interpret(clearPart, func(operator string, args operands) {
+		if operator == "put" && len(args) == 2 && !args[1].isString && indexOrEnd(args[1].text, delimiters+"#") == len(args[1].text) {
+			fmt.Fprintf(&names, " %d/%s", byte(args[0].number), args[1].text)
+		}
+	})
 	if names.Len() == 0 {
 		return pdf.Value{}
 	}
@@ -98,11 +91,6 @@ func builtInEncoding(program pdf.Value) pdf.Value {
 		return pdf.Value{}
 	}
 	return document.Trailer()
-}
-
-func readTable(stream pdf.Value) string {
-	content, _ := io.ReadAll(io.LimitReader(stream.Reader(), maxTableBytes)) // what was read still serves
-	return string(content)
 }
 
 // readWideWidths reads entries of the forms "first [w w ...]" and "first last w".
@@ -128,39 +116,26 @@ func (f *font) readWideWidths(v pdf.Value) {
 // readTexts reads a ToUnicode table. The library passes over that of a font that
 // also has an encoding, which is how ligatures and most scripts are written.
 func (f *font) readTexts(table pdf.Value) {
-	var items []string
-	// listAt is where in items a bracketed list began, or 0.
-	section, listAt := "", 0
-	for _, token := range tableTokens().FindAllString(readTable(table), -1) {
-		switch token[0] {
-		case '<':
-			raw, _ := hex.DecodeString(strings.Join(strings.Fields(token[1:len(token)-1]), "")) // a damaged entry spoils only itself
-			items = append(items, string(raw))
-		case '[':
-			listAt = len(items)
-		case ']':
-			for i := 2; listAt == 2 && i < len(items); i++ {
-				f.texts[number(items[0])+i-2] = utf16Encoding{}.Decode(items[i])
+	source, _ := readStreams(table) // what was read still serves
+	interpret(source, func(operator string, args operands) {
+		for ; operator == "endbfchar" && len(args) >= 2; args = args[2:] {
+			f.addRange(number(args[0].text), number(args[0].text), args[1].text)
+		}
+		for operator == "endbfrange" && len(args) >= 3 {
+			first, last, text := number(args[0].text), number(args[1].text), args[2]
+			args = args[3:]
+			f.addRange(first, last, text.text)
+			for code := first; text.isOpen && code <= last && len(args) > 0; code, args = code+1, args[1:] {
+				f.addRange(code, code, args[0].text)
 			}
-			items, listAt = nil, 0
-		default:
-			section, items = token, nil
 		}
-		switch {
-		case section == "beginbfchar" && len(items) == 2:
-			f.addRange(items[0], items[0], items[1])
-			items = nil
-		case section == "beginbfrange" && len(items) == 3 && listAt == 0:
-			f.addRange(items[0], items[1], items[2])
-			items = nil
-		}
-	}
+	})
 }
 
 // addRange gives the first code a text, and counts up its last character for the others.
-func (f *font) addRange(first, last, text string) {
+func (f *font) addRange(first, last int, text string) {
 	runes := []rune(utf16Encoding{}.Decode(text))
-	for code := number(first); code <= min(number(last), maxCode) && len(runes) > 0; code++ {
+	for code := first; code <= min(last, maxCode) && len(runes) > 0; code++ {
 		f.texts[code] = string(runes)
 		runes[len(runes)-1]++
 	}

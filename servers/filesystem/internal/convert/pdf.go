@@ -15,8 +15,6 @@ import (
 
 const (
 	pdfMagic = "%PDF-"
-	// maxStreamBytes bounds the drawing instructions of one page.
-	maxStreamBytes = 64 << 20
 	// maxNesting bounds the page tree and forms within forms.
 	maxNesting = 32
 	// A gap of wordGap times the font's size is a space, and a drop of lineGap a new line.
@@ -66,7 +64,7 @@ func (r *pdfReader) writePages(node, resources pdf.Value, depth int) error {
 	case errors.Is(err, fault.TooLarge):
 		return err
 	case err != nil:
-		r.text.write("[the rest of this page cannot be read]\n")
+		r.text.write("[part of this page cannot be read]\n")
 	case !r.hasText:
 		r.text.write("[no text; the page may be a scan]\n")
 	}
@@ -88,9 +86,9 @@ func (m matrix) then(n matrix) matrix {
 
 func (m matrix) shifted(x, y float64) matrix { return matrix{1, 0, 0, 1, x, y}.then(m) }
 
-func matrixOf(number func(int) pdf.Value) (m matrix) {
+func matrixOf(number func(int) float64) (m matrix) {
 	for i := range m {
-		m[i] = number(i).Float64()
+		m[i] = number(i)
 	}
 	return m
 }
@@ -115,25 +113,13 @@ func (r *pdfReader) draw(content, resources pdf.Value, g graphics, depth int) (e
 			err = fmt.Errorf("%v", cause)
 		}
 	}()
-	if content.IsNull() || depth > maxNesting {
+	if depth > maxNesting {
 		return nil
 	}
-	if err := checkExpansion(content); err != nil {
-		return err
-	}
+	instructions, err := readStreams(content)
 	var saved []graphics
-	var args []pdf.Value
-	arg := func(i int) pdf.Value {
-		if i >= len(args) {
-			return pdf.Value{}
-		}
-		return args[len(args)-1-i]
-	}
 	fonts := map[string]*font{}
-	pdf.Interpret(content, func(stack *pdf.Stack, operator string) {
-		for args = args[:0]; stack.Len() > 0; {
-			args = append(args, stack.Pop())
-		}
+	interpret(instructions, func(operator string, args operands) {
 		switch operator {
 		case "q":
 			saved = append(saved, g)
@@ -142,33 +128,18 @@ func (r *pdfReader) draw(content, resources pdf.Value, g graphics, depth int) (e
 				g, saved = saved[last], saved[:last]
 			}
 		case "Tf":
-			name := arg(0).Name()
+			name := args.at(0).text
 			if fonts[name] == nil {
 				fonts[name] = r.font(resources.Key("Font").Key(name))
 			}
-			g.font, g.size = fonts[name], arg(1).Float64()
+			g.font, g.size = fonts[name], args.number(1)
 		case "Do":
-			err = cmp.Or(err, r.drawForm(resources.Key("XObject").Key(arg(0).Name()), resources, g, depth))
+			err = cmp.Or(err, r.drawForm(resources.Key("XObject").Key(args.at(0).text), resources, g, depth))
 		default:
-			r.follow(&g, operator, arg)
+			r.follow(&g, operator, args)
 		}
 	})
 	return err
-}
-
-func checkExpansion(content pdf.Value) error {
-	streams := []pdf.Value{content}
-	for i := range content.Len() {
-		streams = append(streams[:i], content.Index(i))
-	}
-	room := int64(maxStreamBytes)
-	for _, stream := range streams {
-		n, _ := io.CopyN(io.Discard, stream.Reader(), room) // drawing meets any error again
-		if room -= n; room == 0 {
-			return expandsTooFar()
-		}
-	}
-	return nil
 }
 
 func (r *pdfReader) drawForm(form, resources pdf.Value, g graphics, depth int) error {
@@ -179,51 +150,51 @@ func (r *pdfReader) drawForm(form, resources pdf.Value, g graphics, depth int) e
 		resources = own
 	}
 	if m := form.Key("Matrix"); !m.IsNull() {
-		g.transform = matrixOf(m.Index).then(g.transform)
+		g.transform = matrixOf(func(i int) float64 { return m.Index(i).Float64() }).then(g.transform)
 	}
 	return r.draw(form, resources, g, depth+1)
 }
 
 // follow carries out an operator that places or shows text.
-func (r *pdfReader) follow(g *graphics, operator string, arg func(int) pdf.Value) {
+func (r *pdfReader) follow(g *graphics, operator string, args operands) {
 	switch operator {
 	case "cm":
-		g.transform = matrixOf(arg).then(g.transform)
+		g.transform = matrixOf(args.number).then(g.transform)
 	case "BT":
 		g.pen, g.line = identity, identity
 	case "Tm":
-		g.line = matrixOf(arg)
+		g.line = matrixOf(args.number)
 		g.pen = g.line
 	case "TD":
-		g.leading = -arg(1).Float64()
+		g.leading = -args.number(1)
 		fallthrough
 	case "Td":
-		g.newLine(arg(0).Float64(), arg(1).Float64())
+		g.newLine(args.number(0), args.number(1))
 	case "T*":
 		g.newLine(0, -g.leading)
 	case "TL":
-		g.leading = arg(0).Float64()
+		g.leading = args.number(0)
 	case "Tc":
-		g.letterSpacing = arg(0).Float64()
+		g.letterSpacing = args.number(0)
 	case "Tw":
-		g.wordSpacing = arg(0).Float64()
+		g.wordSpacing = args.number(0)
 	case "Tz":
-		g.stretch = arg(0).Float64() / 100
+		g.stretch = args.number(0) / 100
 	case "Tj":
-		r.show(g, arg(0).RawString())
+		r.show(g, args.at(0).text)
 	case "'":
 		g.newLine(0, -g.leading)
-		r.show(g, arg(0).RawString())
+		r.show(g, args.at(0).text)
 	case `"`:
-		g.wordSpacing, g.letterSpacing = arg(0).Float64(), arg(1).Float64()
+		g.wordSpacing, g.letterSpacing = args.number(0), args.number(1)
 		g.newLine(0, -g.leading)
-		r.show(g, arg(2).RawString())
+		r.show(g, args.at(2).text)
 	case "TJ":
-		for i := range arg(0).Len() {
-			if item := arg(0).Index(i); item.Kind() == pdf.String {
-				r.show(g, item.RawString())
+		for _, item := range args {
+			if item.isString {
+				r.show(g, item.text)
 			} else {
-				g.pen = g.pen.shifted(-item.Float64()/glyphUnits*g.size*g.stretch, 0)
+				g.pen = g.pen.shifted(-item.number/glyphUnits*g.size*g.stretch, 0)
 			}
 		}
 	}

@@ -22,12 +22,12 @@ func Zip(parts map[string]string) []byte {
 }
 
 // PDF returns a document with a page for each set of drawing instructions. Its
-// font is named F, and has the ligature "fi" at code 1.
+// font is named F, and has the ligature "fi" and then Ж, 中, α and β from code 1.
 func PDF(pages ...string) []byte {
-	objects := []string{"<</Type/Catalog/Pages 2 0 R>>", "", stream("1 beginbfchar <01> <FB01> endbfchar")}
-	kids := ""
+	objects := []string{"<</Type/Catalog/Pages 2 0 R>>", "", stream("1 beginbfchar <01> <FB01> endbfchar 2 beginbfrange <02> <03> [<0416> <4E2D>] <04> <05> <03B1> endbfrange")}
+	var kids []byte
 	for _, page := range pages {
-		kids += fmt.Sprintf("%d 0 R ", len(objects)+1)
+		kids = fmt.Appendf(kids, "%d 0 R ", len(objects)+1)
 		objects = append(objects, fmt.Sprintf("<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents %d 0 R>>", len(objects)+2), stream(page))
 	}
 	const font = "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding/ToUnicode 3 0 R>>"
