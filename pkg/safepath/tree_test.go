@@ -98,3 +98,19 @@ func TestAFolderIsRemovedWholeUnlessItHoldsARootOrAnOwnFile(t *testing.T) {
 		t.Errorf("it came back changed: %v", err)
 	}
 }
+
+func TestPublish(t *testing.T) {
+	top, at := folders(t)
+	write := func(text string, err error) func(*os.File) error {
+		return func(file *os.File) error { return errors.Join(os.WriteFile(file.Name(), []byte(text), 0), err) }
+	}
+	must(t, at("project/f").Publish(0o600, false, write("one", nil)))
+	if at("project/f").Publish(0o600, false, write("two", nil)) == nil || at("project/f").Publish(0o600, true, write("two", os.ErrClosed)) == nil {
+		t.Error("a file was replaced unasked, or by a failed one")
+	}
+	must(t, at("project/f").Publish(0o600, true, write("three", nil)))
+	entries, _ := os.ReadDir(top + "/project")
+	if got, _ := os.ReadFile(top + "/project/f"); string(got) != "three" || len(entries) != 1 {
+		t.Errorf("got %q among %v", got, entries)
+	}
+}

@@ -1,6 +1,7 @@
 package safepath
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -22,32 +23,49 @@ func (p Path) Remove() error {
 
 // Create makes a new file, which appears whole or not at all.
 func (p Path) Create(content io.Reader) error {
-	return p.at(Write, func(s spot) error {
-		staged := s.staging()
-		err := staged.write(content, 0o666, func(*os.File) error { return nil })
-		if err == nil {
-			err = renameNew(staged, s)
-		}
-		if err != nil {
-			_ = s.dir.Remove(staged.name)
-		}
+	return p.Publish(0o666, false, func(file *os.File) error {
+		_, err := io.Copy(file, content)
 		return err
 	})
 }
 
-// write makes a file at s, lets finish adjust it, and flushes it to disk.
-func (s spot) write(content io.Reader, perm fs.FileMode, finish func(*os.File) error) error {
-	file, err := s.dir.OpenFile(s.name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+// Publish has fill write a new file that no tool can reach, flushes that to
+// disk and renames it to p. The file's Name is its path, and fill must not close
+// it. If replace is set, it takes the place of a file that [Path.CheckChangeable]
+// allows, and keeps nothing of that; see [Path.Replace].
+func (p Path) Publish(perm fs.FileMode, replace bool, fill func(*os.File) error) error {
+	if replace {
+		if err := p.CheckChangeable(); err != nil {
+			return err
+		}
+	}
+	return p.at(Write, func(s spot) error {
+		return s.stage(perm, fill, func(staged spot) error {
+			if replace {
+				return s.dir.Rename(staged.name, s.name)
+			}
+			return renameNew(staged, s)
+		})
+	})
+}
+
+// stage fills and flushes a file beside s, and removes it unless rename succeeds.
+func (s spot) stage(perm fs.FileMode, fill func(*os.File) error, rename func(staged spot) error) error {
+	staged := s.staging()
+	file, err := s.dir.OpenFile(staged.name, os.O_RDWR|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return err
 	}
-	if _, err = io.Copy(file, content); err == nil {
-		err = finish(file)
-	}
-	if err == nil {
+	if err = fill(file); err == nil {
 		err = flush(file)
 	}
-	return errors.Join(err, file.Close())
+	if err = cmp.Or(err, file.Close()); err == nil {
+		err = rename(staged)
+	}
+	if err != nil {
+		_ = s.dir.Remove(staged.name)
+	}
+	return err
 }
 
 // OpenToChange opens an existing file for reading and writing. It refuses one
@@ -114,24 +132,20 @@ func (p Path) Replace(content *io.SectionReader, beforeInPlace func() error) err
 }
 
 func (p Path) swap(s spot, old *os.File, info fs.FileInfo, content *io.SectionReader) error {
-	staged := s.staging()
-	err := staged.write(io.NewSectionReader(content, 0, content.Size()), 0o600, func(file *os.File) error {
+	err := s.stage(0o600, func(file *os.File) error {
+		if _, err := io.Copy(file, io.NewSectionReader(content, 0, content.Size())); err != nil {
+			return err
+		}
 		if copyAttributes(old, file, info) != nil {
 			return errInPlace
 		}
 		return nil
-	})
-	if err == nil {
-		if now, statErr := s.dir.Lstat(s.name); statErr != nil || !IsUnchanged(info, now) {
-			err = p.changedMeanwhile()
-		} else {
-			err = s.dir.Rename(staged.name, s.name)
+	}, func(staged spot) error {
+		if now, err := s.dir.Lstat(s.name); err != nil || !IsUnchanged(info, now) {
+			return p.changedMeanwhile()
 		}
-	}
-	if err == nil {
-		return nil
-	}
-	_ = s.dir.Remove(staged.name)
+		return s.dir.Rename(staged.name, s.name)
+	})
 	// The folder is read-only, or the file is a mount point.
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) || errors.Is(err, syscall.EBUSY) || isOtherDevice(err) {
 		return errInPlace

@@ -21,6 +21,9 @@ const (
 	settleTime = 2 * time.Second
 	// worthBuilding is how many unindexed files a search must read to start a build.
 	worthBuilding = 64
+	// searchesToWaitFor is how many searches a build gives way to. More without a
+	// pause would keep it from ever ending.
+	searchesToWaitFor = 1
 	// entryBytes is about what an entry takes beside its filter.
 	entryBytes = 128
 	// recentSearches is how many searches may pass an entry by before a full index drops it.
@@ -29,7 +32,7 @@ const (
 
 // An Index keeps a filter for each file that was searched, and trusts it only
 // while the file's size, mtime and ctime are the same. It is built in the
-// background, between searches.
+// background.
 type Index struct {
 	ctx      context.Context
 	maxBytes int64
@@ -122,41 +125,46 @@ func (x *Index) end(s Search, start safepath.Path, unindexed int) {
 // had not settled.
 func (x *Index) build(s Search, start safepath.Path) bool {
 	var metYoung atomic.Bool
-	var builders sync.Pool
-	builders.New = func() any { return new(builder) }
+	builders := sync.Pool{New: func() any { return new(builder) }}
+	lastToWaitFor := x.searches.Load() + searchesToWaitFor
 	_, _ = walk.Walker[struct{}]{ // what it misses is searched without the index
 		Options:  s.Options,
 		Workers:  max(1, runtime.GOMAXPROCS(0)/2),
 		Patience: time.Minute,
-		OnEntry: func(f *walk.Folder, e safepath.Entry) (_ struct{}, stop bool, _ error) {
-			for x.running.Load() > 0 && x.ctx.Err() == nil {
+		OnEntry: func(f *walk.Folder, e safepath.Entry) (_ struct{}, stop bool, err error) {
+			for x.running.Load() > 0 && x.searches.Load() <= lastToWaitFor && x.ctx.Err() == nil {
 				time.Sleep(5 * time.Millisecond)
 			}
-			if e.Type != 0 || !s.Glob.Matches(f, e.Name) || x.fresh(f, e.Name) != nil {
-				return struct{}{}, false, nil
-			}
-			settled := time.Now().Add(-settleTime).UnixNano()
-			file, stamp, err := f.Open(e.Name)
-			if err != nil {
-				return struct{}{}, false, err
-			}
-			defer file.Close()
-			switch {
-			case !hasTrueStamps(file):
-				return struct{}{}, true, nil
-			case stamp.Changed > settled:
-				metYoung.Store(true)
-			case stamp.Size < largeFile:
+			if e.Type == 0 && s.Glob.Matches(f, e.Name) && x.fresh(f, e.Name) == nil {
 				b := builders.Get().(*builder)
 				defer builders.Put(b)
-				if filter, ok := b.read(file, stamp.Size); ok {
-					stop = !x.add(&entry{stamp: stamp, filter: filter})
-				}
+				stop, err = x.addFile(b, f, e.Name, &metYoung)
 			}
-			return struct{}{}, stop, nil
+			return struct{}{}, stop, err
 		},
 	}.Run(x.ctx, start, func(struct{}) bool { return false })
 	return metYoung.Load()
+}
+
+// addFile says to stop if the index is full or the file system does not suit it.
+func (x *Index) addFile(b *builder, f *walk.Folder, name string, metYoung *atomic.Bool) (stop bool, err error) {
+	settled := time.Now().Add(-settleTime).UnixNano()
+	file, stamp, err := f.Open(name)
+	if err != nil {
+		return false, err
+	}
+	defer file.Close()
+	switch {
+	case !hasTrueStamps(file):
+		return true, nil
+	case stamp.Changed > settled:
+		metYoung.Store(true)
+	case stamp.Size < largeFile:
+		if filter, ok := b.read(file, stamp.Size); ok {
+			return !x.add(&entry{stamp: stamp, filter: filter}), nil
+		}
+	}
+	return false, nil
 }
 
 type builder struct {
