@@ -246,6 +246,23 @@ func TestGatewayCallersListsProcessesAndMetrics(t *testing.T) {
 	}
 }
 
+func TestGatewayKeepsItsFilesAndCallersUndoApart(t *testing.T) {
+	tokens, secrets := servertest.TokenFile(t, tokenfile.Token{Name: "first"}, tokenfile.Token{Name: "second"})
+	files := gatewayEntry{Command: servertest.Binary(t, "servers/filesystem"), Args: []string{filepath.Dir(tokens), "${CONFIG_DIR}"}, PerCaller: true}
+	cmd := gatewayCommand(t, gatewayServers{"files": files}, "--token-file", tokens)
+	config := cmd.Args[3]
+	cmd.Env = append(cmd.Env, "CONFIG_DIR="+filepath.Dir(config))
+	listener := servertest.Listen(t, cmd)
+	first, second := servertest.Host{}.Dial(t, listener, secrets["first"]), servertest.Host{}.Dial(t, listener, secrets["second"])
+	for _, path := range []string{tokens, config} {
+		first.Fails(fault.Denied, "files__read_text_file", servertest.Args{"path": path})
+		first.Fails(fault.Denied, "files__write_file", servertest.Args{"path": path, "content": "", "append": true})
+	}
+	first.Text("files__write_file", servertest.Args{"path": "mine.txt", "content": "x"})
+	servertest.Contains(t, first.Text("files__list_changes", nil), "mine.txt")
+	servertest.Lacks(t, second.Text("files__list_changes", nil), "mine.txt")
+}
+
 func TestLazyGateway(t *testing.T) {
 	servers := gatewayServers{}
 	for i := range 6 {

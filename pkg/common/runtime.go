@@ -91,18 +91,6 @@ func newRuntime(s Server, set *settings.Set, shared options, logs *logging.Logs)
 	return rt, err
 }
 
-// OwnFiles returns the server's logs and the other files whose settings are
-// tagged own. No tool should be able to write them.
-func (rt *Runtime) OwnFiles() []string { return rt.settings.Files("true") }
-
-// PrivateFiles returns the token file and the TLS key, which no tool should be
-// able to read or write.
-func (rt *Runtime) PrivateFiles() []string { return rt.settings.Files("private") }
-
-// Remote reports whether the server is on HTTP, where callers are not its user:
-// their roots name nothing on this machine and must grant nothing.
-func (rt *Runtime) Remote() bool { return rt.remote }
-
 // SetTools replaces the tools that stand beside the declared ones. After Start
 // it needs [Server.Live]. On an error the earlier set stays.
 func (rt *Runtime) SetTools(tools ...Tool) error {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/client"
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hostconfig"
+	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/pkg/fault"
 )
 
@@ -34,12 +35,13 @@ type entry struct {
 	perCaller bool
 }
 
-func loadConfig(path string, expand func(string) (string, error)) (entries []entry, err error) {
+// loadConfig tells mcpkit's servers to keep their tools from the config and from private.
+func loadConfig(path string, private []string, expand func(string) (string, error)) (entries []entry, err error) {
 	listed, err := hostconfig.Load(path)
 	if err != nil {
 		return nil, err
 	}
-	env, err := childEnvironment(path)
+	env, err := childEnvironment(path, private)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +71,7 @@ func loadConfig(path string, expand func(string) (string, error)) (entries []ent
 
 // childEnvironment leaves out the gateway's own settings. It refuses a config
 // that lists its own gateway, which would start copies without end.
-func childEnvironment(config string) ([]string, error) {
+func childEnvironment(config string, private []string) ([]string, error) {
 	real, err := filepath.EvalSymlinks(config)
 	if err == nil {
 		real, err = filepath.Abs(real)
@@ -82,7 +84,13 @@ func childEnvironment(config string) ([]string, error) {
 		return nil, fmt.Errorf("%s lists the gateway that serves it; remove that entry", config)
 	}
 	env := slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "MCP_GATEWAY_") })
-	return append(env, ancestorsVariable+"="+ancestors+"\n"+real), nil
+	private = append(private, config)
+	for i, path := range private {
+		if private[i], err = filepath.Abs(path); err != nil {
+			return nil, err
+		}
+	}
+	return append(env, ancestorsVariable+"="+ancestors+"\n"+real, common.PrivateFilesVariable+"="+strings.Join(private, "\n")), nil
 }
 
 // readOwnKeys reads the two keys that the gateway adds to the usual ones.

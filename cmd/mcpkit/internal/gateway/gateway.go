@@ -61,7 +61,7 @@ func (g *gateway) start(ctx context.Context, rt *common.Runtime, expand func(str
 	if g.settings.Config == "" {
 		return errors.New("name the servers with --config FILE")
 	}
-	entries, err := loadConfig(g.settings.Config, expand)
+	entries, err := loadConfig(g.settings.Config, slices.Concat(rt.OwnFiles(), rt.PrivateFiles()), expand)
 	if err != nil {
 		return err
 	}
