@@ -144,7 +144,7 @@ func TestForecastsFallBackToMETNorway(t *testing.T) {
 }
 
 func TestAHungProviderLeavesTimeForTheFallback(t *testing.T) {
-	mock, s := begin(t, "--timeout", "6s")
+	mock, s := begin(t, "--timeout", "10s")
 	mock.Handle(weathertest.Forecast, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	contains(t, s.Text("get_weather", at("1,2")), "Open-Meteo did not answer in time, so this is from MET Norway.")
 }

@@ -65,6 +65,9 @@ func (w *weather) getForecast(ctx context.Context, args forecastArgs) (common.Re
 	if args.Hourly || args.Chart {
 		query.Hourly, query.Days = hourVariables, s.daysToFetch(maxForecastDays)
 	}
+	if args.Hourly && !args.Chart {
+		query.Daily = nil
+	}
 	r, err := w.ask(ctx, args.Location, args.Units, &query)
 	if err != nil {
 		return common.Result{}, err

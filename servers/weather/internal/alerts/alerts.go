@@ -42,7 +42,6 @@ type Check struct {
 type agency struct {
 	host   *upstream.Host
 	store  *cache.Store[[]Alert]
-	parse  func([]byte) ([]Alert, error)
 	path   func(*place.Place) string
 	credit string
 }
@@ -59,7 +58,7 @@ func New(web *upstream.Client, disk *cache.Disk, language string) *Client {
 	quotas := []upstream.Quota{{Cost: 300, Window: time.Minute}}
 	open := func(name, host, credit string, path func(*place.Place) string, parse func([]byte) ([]Alert, error)) agency {
 		provider := upstream.Provider{Name: name, Origin: "https://" + host, Quotas: quotas}
-		return agency{web.Host(provider), cache.NewStore(disk, parse), parse, path, credit}
+		return agency{web.Host(provider), cache.NewStore(disk, parse), path, credit}
 	}
 	parseCanada := func(body []byte) ([]Alert, error) { return ParseECCC(body, language == "fr") }
 	return &Client{
@@ -93,18 +92,7 @@ func doing(p *place.Place) string {
 }
 
 func (a agency) check(ctx context.Context, p *place.Place) (Check, error) {
-	ctx, cancel := a.host.Share(ctx)
-	defer cancel()
-	type entry = cache.Entry[[]Alert]
-	path := a.path(p)
-	result := a.store.Get(ctx, a.host.URL(path), func(ctx context.Context, _ *entry) (fetched *entry, err error) {
-		err = a.host.Get(ctx, upstream.Request{Path: path}, func(reply upstream.Reply) error {
-			alerts, err := a.parse(reply.Body)
-			fetched = &entry{Record: cache.NewRecord(reply.Body, reply.Clock, lifetime), Value: alerts}
-			return err
-		})
-		return fetched, err
-	})
+	result := upstream.Cached(ctx, a.host, a.store, a.path(p), lifetime)
 	if upstream.Refused(result.Err, "out of bounds") {
 		return Check{}, ErrNotCovered
 	}

@@ -58,7 +58,7 @@ type seat[T any] struct {
 	landed *Entry[T]
 }
 
-// NewStore returns a store that reads the bodies it finds on disk with parse.
+// NewStore returns a store that reads bodies with parse.
 func NewStore[T any](disk *Disk, parse func(body []byte) (T, error)) *Store[T] {
 	cost := func(item ttlcache.CostItem[string, *Entry[T]]) uint64 {
 		return uint64(len(item.Value.Body) + entryOverhead)
@@ -69,6 +69,12 @@ func NewStore[T any](disk *Disk, parse func(body []byte) (T, error)) *Store[T] {
 		memory: ttlcache.New(ttlcache.WithMaxCost(memoryBytes, cost)),
 		seats:  map[string]seat[T]{},
 	}
+}
+
+// Parse returns the entry of a record, and stores nothing.
+func (s *Store[T]) Parse(record Record) (*Entry[T], error) {
+	value, err := s.parse(record.Body)
+	return &Entry[T]{record, value}, err
 }
 
 // Get is [Store.GetAll] for one key. fetch receives the expired entry, or nil.
@@ -125,11 +131,10 @@ func (s *Store[T]) newest(key string) *Entry[T] {
 	if !ok || held != nil && !record.Fetched.After(held.Fetched) {
 		return held
 	}
-	value, err := s.parse(record.Body)
+	entry, err := s.Parse(record)
 	if err != nil {
 		return held
 	}
-	entry := &Entry[T]{record, value}
 	s.memory.Set(key, entry, ttlcache.NoTTL)
 	return entry
 }

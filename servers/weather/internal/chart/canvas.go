@@ -30,7 +30,7 @@ const (
 func newCanvas(width, height int) *canvas {
 	c := &canvas{pixels: image.NewRGBA(image.Rect(0, 0, width, height))}
 	c.pen = drawing.NewRasterGraphicContext(c.pixels)
-	c.pen.SetFont(drawing.GetFont("roboto"))
+	c.pen.SetFont(drawing.GetFont("notosans"))
 	c.box(0, 0, float64(width), float64(height), white)
 	return c
 }

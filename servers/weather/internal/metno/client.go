@@ -49,14 +49,14 @@ func (c *Client) Forecast(ctx context.Context, p *place.Place) cache.Result[Fore
 			request.IfModifiedSince = expired.Modified
 		}
 		err = c.host.Get(ctx, request, func(reply upstream.Reply) (err error) {
-			fetched, err = read(reply, expired)
+			fetched, err = c.read(reply, expired)
 			return err
 		})
 		return fetched, err
 	})
 }
 
-func read(reply upstream.Reply, expired *entry) (*entry, error) {
+func (c *Client) read(reply upstream.Reply, expired *entry) (*entry, error) {
 	modified := reply.Header.Get("Last-Modified")
 	if reply.Status == http.StatusNotModified && expired != nil {
 		reply.Body, modified = expired.Body, expired.Modified
@@ -68,8 +68,7 @@ func read(reply upstream.Reply, expired *entry) (*entry, error) {
 	if expires, err := http.ParseTime(reply.Header.Get("Expires")); err == nil {
 		lifetime = max(expires.Sub(reply.Clock), minLifetime)
 	}
-	forecast, err := Parse(reply.Body)
 	record := cache.NewRecord(reply.Body, reply.Clock, lifetime)
 	record.Modified = modified
-	return &entry{Record: record, Value: forecast}, err
+	return c.store.Parse(record)
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/mcpkit/mcpkit/servers/weather/internal/cache"
 	"github.com/mcpkit/mcpkit/servers/weather/internal/place"
 	"github.com/mcpkit/mcpkit/servers/weather/internal/report"
 	"github.com/mcpkit/mcpkit/servers/weather/internal/upstream"
@@ -22,22 +21,11 @@ const placesLifetime = 7 * report.Day
 // Geocode is a [place.Geocoder]. Places do not move, so an expired list serves
 // when no new one can be had.
 func (c *Client) Geocode(ctx context.Context, s place.Search) ([]*place.Place, time.Time, error) {
-	host := c.hosts[Geocoding]
-	ctx, cancel := host.Share(ctx)
-	defer cancel()
 	path := Geocoding.path + "?name=" + url.QueryEscape(strings.ToLower(s.Name)) + "&count=100&language=" + s.Language
 	if s.CountryCode != "" {
 		path += "&countryCode=" + s.CountryCode
 	}
-	type entry = cache.Entry[[]*place.Place]
-	result := c.places.Get(ctx, host.URL(path), func(ctx context.Context, _ *entry) (fetched *entry, err error) {
-		err = host.Get(ctx, upstream.Request{Path: path}, func(reply upstream.Reply) error {
-			places, err := ParsePlaces(reply.Body)
-			fetched = &entry{Record: cache.NewRecord(reply.Body, reply.Clock, placesLifetime), Value: places}
-			return err
-		})
-		return fetched, err
-	})
+	result := upstream.Cached(ctx, c.hosts[Geocoding], c.places, path, placesLifetime)
 	if result.Entry == nil {
 		return nil, time.Time{}, upstream.Fault(fmt.Sprintf("look up %q (lat,lon needs no look-up)", s.Name), result.Err)
 	}
