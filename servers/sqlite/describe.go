@@ -39,13 +39,14 @@ func (s *server) describeTableTool() common.Tool {
 
 func (s *server) describeTable(ctx context.Context, args describeTableArgs) (common.Result, error) {
 	return s.read(ctx, args.Database, func(r *database.Reader) (common.Result, error) {
-		table, err := schema.Find(r.Conn, args.Table)
+		table, err := r.Table(args.Table)
 		if err != nil {
 			return common.Result{}, err
 		}
 		common.Audit(ctx, table.Name)
 		page := newLinePage(common.Budget(ctx), args.Offset)
 		page.add(table.Title() + ": " + countRows(ctx, r, table))
+		page.section("notes", s.notes(r, table.Name), nil)
 		columns, err := table.Columns(r.Conn)
 		page.section("columns", texts(columns), err)
 		keys, err := table.ForeignKeys(r.Conn)
@@ -69,7 +70,7 @@ func countRows(ctx context.Context, r *database.Reader, table schema.Table) stri
 	if err := glance(ctx, r, "SELECT count(*) FROM "+sqltext.Quote(table.Name), func(row []engine.Value) { rows = row[0].Int }); err != nil {
 		return "rows not counted: " + err.Error()
 	}
-	return counted(rows, "row")
+	return database.Counted(rows, "row")
 }
 
 func sample(ctx context.Context, r *database.Reader, table schema.Table, columns []schema.Column) (lines []string, err error) {
@@ -99,11 +100,4 @@ func texts[T fmt.Stringer](items []T) []string {
 		lines[i] = item.String()
 	}
 	return lines
-}
-
-func counted(n int64, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"strings"
 
 	"github.com/mcpkit/mcpkit/pkg/common"
@@ -29,13 +30,12 @@ func (p *linePage) skips() bool {
 
 // add shows lines until the page is full. A line longer than a whole page is cut.
 func (p *linePage) add(lines ...string) {
-	const cutMark = " …[cut: over the size limit of a reply]"
 	for _, line := range lines {
 		if p.skips() {
 			continue
 		}
-		if p.next == p.offset && len(line) >= p.page.Room() {
-			line = strings.ToValidUTF8(line[:p.page.Room()-len(cutMark)-1], "") + cutMark
+		if p.next == p.offset {
+			line = shorten(line, p.page.Room())
 		}
 		if p.full = !p.page.Add(line); !p.full {
 			p.next++
@@ -62,4 +62,26 @@ func (p *linePage) result() common.Result {
 		p.page.Note("nothing at offset %d", p.offset)
 	}
 	return p.page.Result()
+}
+
+// withNotes returns a headline, cut to half the budget, and as many notes as fit.
+func withNotes(ctx context.Context, headline string, notes []string) common.Result {
+	page := common.NewPage(common.Budget(ctx))
+	page.Add(shorten(headline, page.Room()/2))
+	for i, note := range notes {
+		if !page.Add("[note: " + note + "]") {
+			page.Note("no room for %d more notes", len(notes)-i)
+			break
+		}
+	}
+	return page.Result()
+}
+
+// shorten returns line in fewer than limit bytes, with a mark if that cuts it.
+func shorten(line string, limit int) string {
+	const cutMark = " …[cut: over the size limit of a reply]"
+	if len(line) < limit {
+		return line
+	}
+	return strings.ToValidUTF8(line[:max(0, limit-len(cutMark)-1)], "") + cutMark
 }

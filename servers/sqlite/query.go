@@ -45,6 +45,8 @@ type pagedQuery struct {
 	params                *database.Params
 	format                render.Format
 	limit, offset, budget int
+	// unpaged is set where the caller has no offset to give.
+	unpaged bool
 }
 
 func (q pagedQuery) run(r *database.Reader) (common.Result, error) {
@@ -55,7 +57,7 @@ func (q pagedQuery) run(r *database.Reader) (common.Result, error) {
 	defer stmt.Close()
 	// The first step can find that the schema has changed, and so the columns.
 	hasRow := stmt.Next()
-	page, err := render.NewPage(q.format, stmt.Columns(), q.budget)
+	page, err := render.NewPage(q.format, stmt.Columns(), q.budget, r.Warnings(stmt)...)
 	if err != nil {
 		return common.Result{}, err
 	}
@@ -72,6 +74,8 @@ func (q pagedQuery) run(r *database.Reader) (common.Result, error) {
 		return common.Text(page.Finish("")), nil
 	case page.Rows == 0:
 		return common.Result{}, render.ErrTooWide
+	case q.unpaged:
+		return common.Text(page.Finish(fmt.Sprintf("only the first %d rows fit", page.Rows))), nil
 	}
 	return common.Text(page.Finish(fmt.Sprintf("call again with offset=%d", q.offset+page.Rows))), nil
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -58,23 +59,55 @@ func (s *server) listDatabase(ctx context.Context, r *database.Reader, filter st
 		return err
 	}
 	part := strings.ToLower(strings.Trim(filter, "%*"))
+	for _, file := range r.CSVTables {
+		if file.Err != nil && strings.Contains(strings.ToLower(file.Name), part) {
+			page.add(file.Name + " cannot be read: " + file.Err.Error())
+		}
+	}
 	tables := slices.DeleteFunc(slices.Clone(all), func(t schema.Table) bool { return !strings.Contains(strings.ToLower(t.Name), part) })
 	if len(all) == 0 {
 		page.add("[no tables]")
 	} else if len(tables) == 0 {
 		page.add(fmt.Sprintf("[none of the %d tables has %.80q in its name]", len(all), filter))
 	}
-	for i, table := range tables {
-		if page.skips() {
-			continue
+	for i := 0; i < len(tables) && !page.full; i++ {
+		if !page.skips() {
+			page.add(summary(r, tables[i]))
 		}
-		line, err := table.Summary(r.Conn)
-		if err != nil {
-			line = table.Title() + " cannot be read: " + err.Error()
-		}
-		if page.add(line); page.full {
+		if page.full {
 			page.page.Note("%d of %d tables follow; filter narrows the list", len(tables)-i, len(tables))
+		}
+		for _, note := range s.notes(r, tables[i].Name) {
+			page.add("  -- " + note)
 		}
 	}
 	return ctx.Err()
+}
+
+func summary(r *database.Reader, table schema.Table) string {
+	line, err := table.Summary(r.Conn)
+	if err != nil {
+		return table.Title() + " cannot be read: " + err.Error()
+	}
+	return line
+}
+
+// notes returns what the queries file says about a table, and how its CSV file was read.
+func (s *server) notes(r *database.Reader, table string) []string {
+	return append(s.saved.Load().Notes(r.Database, table), r.Notes(table)...)
+}
+
+// schemaResources offers the first page of list_tables for each database.
+func (s *server) schemaResources() (resources []common.Resource) {
+	for _, db := range s.databases {
+		resources = append(resources, common.Resource{
+			URI: "sqlite://schema/" + url.PathEscape(db.Name), Name: db.Name + " schema", MIMEType: "text/plain",
+			Description: "The tables and views of " + db.Name + ", with their columns and keys.",
+			Read: func(ctx context.Context, _ string) (common.Contents, error) {
+				result, err := s.listTables(ctx, listTablesArgs{Database: db.Name})
+				return common.Contents{Text: result.Text}, err
+			},
+		})
+	}
+	return resources
 }

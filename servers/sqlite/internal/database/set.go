@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/mcpkit/mcpkit/pkg/fault"
+	"github.com/mcpkit/mcpkit/servers/sqlite/internal/csvfile"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/engine"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/sqltext"
 )
@@ -26,6 +27,7 @@ type Config struct {
 	Paths         []string
 	Write, Create bool
 	Limits        engine.Limits
+	CSV           csvfile.Options
 }
 
 // A Set is the databases of one server, in the order given.
@@ -42,17 +44,18 @@ type Database struct {
 	writing chan struct{}
 	// keeper holds a database in memory open.
 	keeper *engine.Conn
+	// mirror stands in for the path and the readers in the database of CSV files.
+	mirror *mirror
 }
 
-// Open checks each path, and holds no file open.
-func Open(_ context.Context, config Config) (set Set, err error) {
+// Open checks each path, and holds no file open. CSV files are read on first
+// use, by work that ends with ctx.
+func Open(ctx context.Context, config Config) (set Set, err error) {
 	for _, path := range config.Paths {
-		db, err := set.open(path, config)
-		if err != nil {
+		if err := set.add(ctx, path, config); err != nil {
 			set.Close()
 			return nil, err
 		}
-		set = append(set, db)
 	}
 	for i, name := range sqltext.Distinct(set.Names()) {
 		set[i].Name = name
@@ -60,19 +63,51 @@ func Open(_ context.Context, config Config) (set Set, err error) {
 	return set, nil
 }
 
-func (s Set) open(path string, config Config) (db *Database, err error) {
-	db = &Database{Name: stem(path), options: engine.Options{Limits: config.Limits}}
+func (s *Set) add(ctx context.Context, path string, config Config) (err error) {
+	db := &Database{Name: stem(path), options: engine.Options{Limits: config.Limits}}
+	if path == InMemory {
+		db.Name, db.path, db.options.InMemory = "memory", fmt.Sprintf("/memory%d", len(*s)), true
+		db.keeper, err = engine.Open(db.path, engine.Options{Limits: config.Limits, InMemory: true, Create: true})
+	} else if db.path, err = filepath.Abs(path); err == nil && isCSV(path) {
+		return s.addCSV(ctx, db.path, config)
+	} else if err == nil {
+		err = checkFile(db.path, config.Create)
+	}
 	if config.Write {
 		db.writing = make(chan struct{}, 1)
 	}
-	if path == InMemory {
-		db.Name, db.path, db.options.InMemory = "memory", fmt.Sprintf("/memory%d", len(s)), true
-		db.keeper, err = engine.Open(db.path, engine.Options{Limits: config.Limits, InMemory: true, Create: true})
-	} else if db.path, err = filepath.Abs(path); err == nil {
-		err = checkFile(db.path, config.Create)
-	}
 	db.readers = &pool{path: db.path, options: db.options}
-	return db, err
+	*s = append(*s, db)
+	return err
+}
+
+func (s *Set) addCSV(ctx context.Context, path string, config Config) error {
+	i := slices.IndexFunc(*s, func(db *Database) bool { return db.mirror != nil })
+	if i < 0 {
+		m := &mirror{csv: config.CSV, options: engine.Options{Limits: config.Limits, RecordReads: true}}
+		m.ctx, m.stop = context.WithCancel(ctx)
+		i, *s = len(*s), append(*s, &Database{Name: "csv", mirror: m})
+	}
+	m := (*s)[i].mirror
+	m.paths = append(m.paths, path)
+	return checkRegular(path, "Check the path")
+}
+
+// Files returns the files that SQLite may hold open, and the CSV files.
+func (s Set) Files() (sqlite, csv []string) {
+	for _, db := range s {
+		if db.mirror != nil {
+			csv = db.mirror.paths
+		} else if path, err := filepath.EvalSymlinks(db.path); err == nil && db.keeper == nil {
+			sqlite = append(append(sqlite, path), SideFiles(path)...)
+		}
+	}
+	return sqlite, csv
+}
+
+// SideFiles returns the files that SQLite keeps beside a database.
+func SideFiles(path string) []string {
+	return []string{path + "-journal", path + "-wal", path + "-shm"}
 }
 
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
@@ -151,6 +186,10 @@ func (s Set) Pick(name string) (*Database, error) {
 // Close ends the connections. No call may be running.
 func (s Set) Close() {
 	for _, db := range s {
+		if db.mirror != nil {
+			db.mirror.close()
+			continue
+		}
 		db.readers.retire()
 		if db.keeper != nil {
 			db.keeper.Close()

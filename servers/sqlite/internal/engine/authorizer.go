@@ -34,6 +34,8 @@ type Action struct {
 	Table string
 	// Column is the one that is read or dropped.
 	Column string
+	// Direct is set on an insert, update or delete that is not a trigger's.
+	Direct bool
 }
 
 var (
@@ -61,7 +63,7 @@ type authorizer struct {
 	refusal error
 }
 
-func authorize(_ *libc.TLS, db uintptr, code int32, first, second, schema, _ uintptr) int32 {
+func authorize(_ *libc.TLS, db uintptr, code int32, first, second, schema, trigger uintptr) int32 {
 	c := connOf(db)
 	a := &c.authorizer
 	if a.trusted {
@@ -78,18 +80,18 @@ func authorize(_ *libc.TLS, db uintptr, code int32, first, second, schema, _ uin
 		action.Verb, refusal = Pragma, c.judgePragma(strings.ToLower(libc.GoString(first)), second)
 	case Read:
 		if c.options.RecordReads {
-			action = Action{Read, libc.GoString(first), libc.GoString(second)}
+			action = Action{Verb: Read, Table: libc.GoString(first), Column: libc.GoString(second)}
 		}
 	case AlterTable:
 		if libc.GoString(first) == "main" {
-			action = Action{AlterTable, libc.GoString(second), libc.GoString(schema)}
+			action = Action{Verb: AlterTable, Table: libc.GoString(second), Column: libc.GoString(schema)}
 		}
 	case lib.SQLITE_DROP_VTABLE:
 		verb = DropTable
 		fallthrough
 	case Insert, Update, Delete, CreateTable, DropTable:
 		if libc.GoString(schema) == "main" {
-			action = Action{Verb: verb, Table: libc.GoString(first)}
+			action = Action{Verb: verb, Table: libc.GoString(first), Direct: trigger == 0}
 		}
 	}
 	if refusal != nil {

@@ -178,6 +178,9 @@ func (c *Conn) HasMoved() bool {
 	return code == lib.SQLITE_OK && libc.AtomicLoadPInt32(c.out) != 0
 }
 
+// RefreshSchema notices others' changes to the schema, as only running a statement does.
+func (c *Conn) RefreshSchema() error { return c.Exec("SELECT 1 FROM sqlite_schema LIMIT 1") }
+
 // HasTable reports whether a table, not a view, has this name.
 func (c *Conn) HasTable(name string) bool {
 	table := c.cString(name)

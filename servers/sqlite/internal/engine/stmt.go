@@ -22,8 +22,11 @@ type Stmt struct {
 	err       error
 }
 
-// Close frees the statement.
+// Close frees the statement, which may be nil.
 func (s *Stmt) Close() {
+	if s == nil {
+		return
+	}
 	lib.Xsqlite3_finalize(s.conn.tls, s.handle)
 	lib.Xsqlite3_free(s.conn.tls, s.bound)
 }

@@ -3,6 +3,7 @@ package render
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"io"
 	"strings"
 	"unicode/utf8"
@@ -13,43 +14,45 @@ import (
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/sqltext"
 )
 
-// An Export writes whole rows as CSV or JSON Lines.
+// rowsPerReport is how often an export tells of its progress.
+const rowsPerReport = 4096
+
+// An Export is a file of whole rows, as CSV or JSON Lines.
 type Export struct {
+	Rows int
 	// Defused counts the texts that got an apostrophe to keep them from being formulas.
 	Defused int
 
-	out *bufio.Writer
-	// keys are the JSON members' names, or nil for CSV.
+	// keys are the JSON members' names.
 	keys [][]byte
 }
 
-// NewExport starts a file with these columns.
-func NewExport(w io.Writer, format Format, columns []string) (*Export, error) {
-	e := &Export{out: bufio.NewWriterSize(w, 256<<10)}
-	if format == CSV {
-		return e, e.Write(textValues(columns))
+// Write writes all the rows of a statement.
+func Write(w io.Writer, format Format, stmt *engine.Stmt, progress func(rows int)) (*Export, error) {
+	e, out := &Export{}, bufio.NewWriterSize(w, 256<<10)
+	appendRow := e.appendObject
+	write := func(row []engine.Value) error {
+		_, err := out.Write(append(appendRow(out.AvailableBuffer(), row), '\n'))
+		return err
 	}
-	for _, name := range sqltext.Distinct(columns) {
+	var err error
+	hasRow := stmt.Next()
+	if format == CSV {
+		appendRow = e.appendCSV
+		err = write(textValues(stmt.Columns()))
+	}
+	for _, name := range sqltext.Distinct(stmt.Columns()) {
 		key, _ := jsontext.AppendQuote(nil, name) // bytes that are not UTF-8 are replaced
 		e.keys = append(e.keys, append(key, ':'))
 	}
-	return e, nil
-}
-
-// Write adds a row, which it may change.
-func (e *Export) Write(row []engine.Value) error {
-	line := e.out.AvailableBuffer()
-	if e.keys == nil {
-		line = e.appendCSV(line, row)
-	} else {
-		line = e.appendObject(line, row)
+	for ; hasRow && err == nil; hasRow = stmt.Next() {
+		err = write(stmt.Row())
+		if e.Rows++; e.Rows%rowsPerReport == 0 {
+			progress(e.Rows)
+		}
 	}
-	_, err := e.out.Write(append(line, '\n'))
-	return err
+	return e, cmp.Or(err, stmt.Err(), out.Flush())
 }
-
-// Flush writes what is still buffered.
-func (e *Export) Flush() error { return e.out.Flush() }
 
 func (e *Export) appendObject(line []byte, row []engine.Value) []byte {
 	for i, before := 0, byte('{'); i < len(row); i, before = i+1, ',' {

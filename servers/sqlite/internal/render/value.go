@@ -1,5 +1,5 @@
 // Package render writes SQL values and rows as text, so that no two values look
-// alike. Start at [Page] for a tool's result, and at [Export] for a file.
+// alike. Start at [Page] for a tool's result, and at [Write] for a file.
 package render
 
 import (

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -72,5 +73,5 @@ func (p *Profile) Kinds() string {
 			counted = append(counted, fmt.Sprintf("%d %s", rows, engine.Kind(kind)))
 		}
 	}
-	return strings.Join(counted, ", ")
+	return cmp.Or(strings.Join(counted, ", "), engine.Null.String())
 }

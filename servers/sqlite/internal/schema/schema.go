@@ -98,6 +98,21 @@ func (t Table) Columns(c *engine.Conn) (columns []Column, err error) {
 	return columns, err
 }
 
+// Choose returns the wanted names, which must be the table's columns, or all of those.
+func (t Table) Choose(c *engine.Conn, wanted []string) ([]string, error) {
+	columns, err := t.Columns(c)
+	names := ColumnNames(columns)
+	if err != nil || len(wanted) == 0 {
+		return names, err
+	}
+	for _, name := range wanted {
+		if !slices.ContainsFunc(names, func(known string) bool { return strings.EqualFold(known, name) }) {
+			return nil, fault.NotFound.Errorf("%s has no column %.80q", t.Title(), name).Hint("%s", offer(name, names, "It has"))
+		}
+	}
+	return wanted, nil
+}
+
 // ColumnNames returns the names of columns.
 func ColumnNames(columns []Column) []string {
 	names := make([]string, len(columns))

@@ -22,6 +22,15 @@ func Display(name string) string {
 	return Standard(name)
 }
 
+// Words joins the letters and digits of text with underscores, as a name for a new table.
+func Words(text string) string {
+	name := strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r < 0x80 && !isWordByte(byte(r)) }), "_")
+	if name == "" || strings.HasPrefix(strings.ToLower(name), "sqlite_") { // SQLite keeps those for itself
+		return "_" + name
+	}
+	return name
+}
+
 func isWordByte(b byte) bool {
 	return b == '_' || b >= 0x80 || '0' <= b && b <= '9' || 'a' <= b|' ' && b|' ' <= 'z'
 }

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpkit/mcpkit/pkg/common"
+	"github.com/mcpkit/mcpkit/pkg/fault"
+	"github.com/mcpkit/mcpkit/servers/sqlite/internal/database"
+	"github.com/mcpkit/mcpkit/servers/sqlite/internal/render"
+)
+
+type exportQueryArgs struct {
+	Query     string      `json:"query" desc:"One SQLite statement that only reads"`
+	Path      string      `json:"path" desc:"The file to write"`
+	Params    common.JSON `json:"params,omitempty" desc:"As for read_query"`
+	Database  string      `json:"database,omitempty" desc:"Which one, if there are several"`
+	Format    string      `json:"format,omitempty" enum:"csv|jsonl" desc:"By default, as the path ends"`
+	Overwrite bool        `json:"overwrite,omitempty" desc:"Replace the file if it exists"`
+}
+
+func (s *server) exportQueryTool() common.Tool {
+	return common.NewTool(s.fileTool(common.Spec{
+		Name:        "export_query",
+		Description: "Write all rows of a query to a CSV or JSON Lines file.",
+		Returns:     "The number of rows and the file's path.",
+	}), s.exportQuery)
+}
+
+// fileTool completes the declaration of a tool that uses the folders of --files.
+func (s *server) fileTool(spec common.Spec) common.Spec {
+	spec.Effect, spec.EnabledBy = common.Destroys, append(spec.EnabledBy, "--files")
+	spec.Adjust = func(spec *common.Spec) { spec.Description += " Paths are in " + strings.Join(s.Files, " or ") + "." }
+	return builtIn(spec)
+}
+
+func (s *server) exportQuery(ctx context.Context, args exportQueryArgs) (common.Result, error) {
+	params, err := database.ParseParams(string(args.Params))
+	if err != nil {
+		return common.Result{}, err
+	}
+	target, err := s.target(ctx, args.Path, args.Overwrite)
+	if err != nil {
+		return common.Result{}, err
+	}
+	format, err := exportFormat(args.Format, args.Path)
+	if err != nil {
+		return common.Result{}, err
+	}
+	return s.read(ctx, args.Database, func(r *database.Reader) (common.Result, error) {
+		stmt, err := r.Query(args.Query, params)
+		if err != nil {
+			return common.Result{}, err
+		}
+		defer stmt.Close()
+		var export *render.Export
+		err = publish(ctx, target, 0o666, func(file *os.File, _ string) (err error) {
+			export, err = render.Write(file, format, stmt, func(rows int) { common.Progress(ctx, float64(rows), 0, "rows") })
+			return err
+		})
+		if err != nil {
+			return common.Result{}, err
+		}
+		headline := "Wrote " + database.Counted(export.Rows, "row") + " to " + target.Real + "."
+		if export.Defused > 0 {
+			headline += " An apostrophe keeps " + database.Counted(export.Defused, "text") + " from running as a formula; jsonl changes nothing."
+		}
+		return withNotes(ctx, headline, r.Warnings(stmt)), nil
+	})
+}
+
+func exportFormat(given, path string) (render.Format, error) {
+	switch extension := strings.ToLower(filepath.Ext(path)); {
+	case given != "":
+		return render.Format(given), nil
+	case extension == ".csv":
+		return render.CSV, nil
+	case extension == ".jsonl" || extension == ".ndjson":
+		return render.JSONLines, nil
+	}
+	return "", fault.InvalidArgument.Errorf("the path does not say which format to write").Hint("End it in .csv or .jsonl, or set format")
+}
+
+type backupDatabaseArgs struct {
+	Path      string `json:"path" desc:"The file to write"`
+	Database  string `json:"database,omitempty" desc:"Which one, if there are several"`
+	Overwrite bool   `json:"overwrite,omitempty" desc:"Replace the file if it exists"`
+}
+
+func (s *server) backupDatabaseTool() common.Tool {
+	return common.NewTool(s.fileTool(common.Spec{
+		Name:        "backup_database",
+		Description: "Copy a database to a SQLite file, consistent even while it is being written.",
+		Returns:     "The copy's path.",
+	}), s.backupDatabase)
+}
+
+func (s *server) backupDatabase(ctx context.Context, args backupDatabaseArgs) (common.Result, error) {
+	target, err := s.target(ctx, args.Path, args.Overwrite)
+	if err != nil {
+		return common.Result{}, err
+	}
+	sideFiles := database.SideFiles(target.Real)
+	if i := slices.IndexFunc(sideFiles, holdsPages); i >= 0 {
+		return common.Result{}, fault.Conflict.Errorf("SQLite would apply %s to the copy, and damage it", sideFiles[i]).Hint("Choose another path")
+	}
+	return s.read(ctx, args.Database, func(r *database.Reader) (common.Result, error) {
+		return common.Textf("Copied %s to %s.", r.Database.Name, target.Real), publish(ctx, target, 0o600, func(_ *os.File, path string) error {
+			return r.CopyTo(path, func(done, total int) { common.Progress(ctx, float64(done), float64(total), "pages") })
+		})
+	})
+}
+
+func holdsPages(sideFile string) bool {
+	info, err := os.Lstat(sideFile)
+	return err == nil && info.Size() > 0 && !strings.HasSuffix(sideFile, "-shm")
+}
