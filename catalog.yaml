@@ -843,7 +843,36 @@ servers:
         type: string
         value: FILE
         repeatable: true
+        command_line_only: true
         description: The same as a FILE argument
+      - name: write
+        env: MCP_SQLITE_WRITE
+        type: boolean
+        description: Allow changes to the databases
+      - name: create
+        env: MCP_SQLITE_CREATE
+        type: boolean
+        description: Create a database that does not exist
+      - name: files
+        env: MCP_SQLITE_FILES
+        type: string
+        value: DIR
+        repeatable: true
+        description: A folder for exports, backups and imports
+      - name: encoding
+        env: MCP_SQLITE_ENCODING
+        type: string
+        value: NAME
+        description: Encoding of CSV files that are not UTF-8, such as windows-1252 or gbk
+      - name: queries
+        env: MCP_SQLITE_QUERIES
+        type: string
+        value: FILE
+        description: YAML file of saved queries, notes, resources and prompts
+      - name: queries-only
+        env: MCP_SQLITE_QUERIES_ONLY
+        type: boolean
+        description: Offer only the saved queries as tools
       - name: max-heap
         env: MCP_SQLITE_MAX_HEAP
         type: size
@@ -856,6 +885,18 @@ servers:
         value: SIZE
         default: 64MiB
         description: Largest text, blob or row
+      - name: deny-path
+        env: MCP_SQLITE_DENY_PATH
+        type: string
+        value: GLOB
+        repeatable: true
+        description: Keep matching paths from being read or written. A glob with no slash matches names at any depth
+      - name: allow-path
+        env: MCP_SQLITE_ALLOW_PATH
+        type: string
+        value: GLOB
+        repeatable: true
+        description: Lift the built-in protection of matching paths, such as .env. --deny-path wins
       - name: log-level
         env: MCP_SQLITE_LOG_LEVEL
         type: string
@@ -994,6 +1035,7 @@ servers:
         effect: reads
         timeout: 30s
         enabled_by: []
+        disabled_by: [--queries-only]
       - name: list_tables
         description: List all tables and views with their columns and keys. Call this before writing a query.
         parameters:
@@ -1012,6 +1054,7 @@ servers:
         effect: reads
         timeout: 30s
         enabled_by: []
+        disabled_by: [--queries-only]
       - name: describe_table
         description: 'Show one table in full: columns, foreign keys both ways, indexes, triggers, row count and a few rows.'
         parameters:
@@ -1031,6 +1074,160 @@ servers:
         effect: reads
         timeout: 30s
         enabled_by: []
+        disabled_by: [--queries-only]
+      - name: profile_table
+        description: 'Sum up each column over all rows: nulls, distinct values, range and most common values. Use it to learn what values to filter on.'
+        parameters:
+          - name: table_name
+            type: string
+            description: A table or view
+            required: true
+          - name: columns
+            type: array
+            description: Only these
+            items:
+              type: string
+          - name: database
+            type: string
+            description: Which one, if there are several
+          - name: offset
+            type: integer
+            description: Where the last page ended
+            default: 0
+            min: 0
+        returns: The row count, and a line for each column.
+        effect: reads
+        timeout: 30s
+        enabled_by: []
+        disabled_by: [--queries-only]
+      - name: explain_query
+        description: Show how SQLite would run a statement, without running it. Use it to see why a query is slow.
+        parameters:
+          - name: query
+            type: string
+            description: One SQLite statement, without EXPLAIN
+            required: true
+          - name: params
+            type: string
+            description: As for read_query; may be left out
+            holds_json: true
+          - name: database
+            type: string
+            description: Which one, if there are several
+          - name: offset
+            type: integer
+            description: Where the last page ended
+            default: 0
+            min: 0
+        returns: The plan as an indented tree. SCAN reads a whole table, and SEARCH uses an index.
+        effect: reads
+        timeout: 30s
+        enabled_by: []
+        disabled_by: [--queries-only]
+      - name: write_query
+        description: 'Change data or schema. Each call is one transaction, with foreign keys on: all of it is applied, or none.'
+        parameters:
+          - name: query
+            type: string
+            description: One statement, or a script of several
+            required: true
+          - name: params
+            type: string
+            description: As for read_query
+            holds_json: true
+          - name: database
+            type: string
+            description: Which one, if there are several
+          - name: dry_run
+            type: boolean
+            description: Report what would change, then roll back
+          - name: destructive
+            type: boolean
+            description: Allow dropping a table or column that holds data, or deleting or updating every row of a table
+        returns: The number of rows changed, and any RETURNING rows.
+        effect: destroys
+        timeout: 30s
+        enabled_by: [--write]
+        disabled_by: [--queries-only]
+      - name: export_query
+        description: Write all rows of a query to a CSV or JSON Lines file.
+        parameters:
+          - name: query
+            type: string
+            description: One SQLite statement that only reads
+            required: true
+          - name: path
+            type: string
+            description: The file to write
+            required: true
+          - name: params
+            type: string
+            description: As for read_query
+            holds_json: true
+          - name: database
+            type: string
+            description: Which one, if there are several
+          - name: format
+            type: string
+            description: By default, as the path ends
+            enum: [csv, jsonl]
+          - name: overwrite
+            type: boolean
+            description: Replace the file if it exists
+        returns: The number of rows and the file's path.
+        effect: destroys
+        timeout: 30s
+        enabled_by: [--files]
+        disabled_by: [--queries-only]
+      - name: backup_database
+        description: Copy a database to a SQLite file, consistent even while it is being written.
+        parameters:
+          - name: path
+            type: string
+            description: The file to write
+            required: true
+          - name: database
+            type: string
+            description: Which one, if there are several
+          - name: overwrite
+            type: boolean
+            description: Replace the file if it exists
+        returns: The copy's path.
+        effect: destroys
+        timeout: 30s
+        enabled_by: [--files]
+        disabled_by: [--queries-only]
+      - name: import_csv
+        description: Load a CSV file into a table, all rows or none. The separator, header and column types are found.
+        parameters:
+          - name: path
+            type: string
+            description: A CSV or TSV file
+            required: true
+          - name: table_name
+            type: string
+            description: By default, the file's name
+          - name: database
+            type: string
+            description: Which one, if there are several
+          - name: encoding
+            type: string
+            description: If not UTF-8, such as windows-1252 or gbk
+          - name: header_line
+            type: integer
+            description: Line of the column names, or 0 for none; found by default
+            min: 0
+          - name: append
+            type: boolean
+            description: Add to the table if it exists, matching columns by name
+          - name: overwrite
+            type: boolean
+            description: Drop the table first if it exists
+        returns: The number of rows, the table's columns, and notes on how the file was read.
+        effect: destroys
+        timeout: 30s
+        enabled_by: [--write, --files]
+        disabled_by: [--queries-only]
     resources: []
     prompts: []
   - name: weather

@@ -57,5 +57,8 @@ func publish(ctx context.Context, target safepath.Path, perm fs.FileMode, fill f
 	if err != nil {
 		_ = dir.Remove(staged.Name()) // the first error says more
 	}
+	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Op == "write" {
+		return fault.Unavailable.Errorf("cannot write %s: %w", target.Real, failed.Err).Hint("Check the free space there")
+	}
 	return err
 }

@@ -85,8 +85,9 @@ func (s sample) findHeader() (index int, named bool) {
 		if i+2 < len(s) && isUnits(below, s[i+2]) {
 			below = s[i+2]
 		}
-		if isWide(s[i]) && labels(s[i], below) && !sameCells(s[i], s[first]) &&
-			(s[i].afterBlank && narrowAbove && !labels(s[first], s[first+1]) || s[i].filled() > s[first].filled() || i == first+1 && hasRepeats(s[first])) {
+		belowDetails := s[i].afterBlank && narrowAbove && !labels(s[first], s[first+1]) && i+2 < len(s) && hasTyped(s[i+2])
+		belowGroups := s[i].filled() > s[first].filled() || i == first+1 && hasRepeats(s[first])
+		if (belowDetails || belowGroups) && isWide(s[i]) && labels(s[i], below) && !sameCells(s[i], s[first]) {
 			return i, true
 		}
 	}

@@ -118,7 +118,7 @@ func (s Script) runStatement(stmt *engine.Stmt, watch *lossWatch) error {
 	if len(stmt.Columns()) > 0 {
 		s.Rows(stmt)
 	} else {
-		for stmt.Next() { //nolint:revive // ALTER TABLE can yield rows that have no columns
+		for stmt.Next() { // ALTER TABLE can yield rows that have no columns
 		}
 	}
 	if stmt.Err() != nil {

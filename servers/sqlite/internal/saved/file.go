@@ -99,44 +99,10 @@ func Load(ctx context.Context, path string, databases database.Set) (*File, erro
 	if err := configfile.Load(path, f); err != nil {
 		return nil, err
 	}
-	if err := f.keepTextDefaults(); err != nil {
-		return nil, err
-	}
 	if err := (checker{f, ctx, databases}).checkAll(); err != nil {
 		return nil, err
 	}
 	return f, nil
-}
-
-// keepTextDefaults restores a string's default where YAML took it for a date or
-// a number, as it does 2024-01-05, 007 and 1.10.
-func (f *File) keepTextDefaults() error {
-	type item struct {
-		Parameters []map[string]yaml.Node `yaml:"parameters"`
-		Rest       map[string]any         `yaml:",inline"`
-	}
-	var typed struct {
-		Queries []item         `yaml:"queries"`
-		Prompts []item         `yaml:"prompts"`
-		Rest    map[string]any `yaml:",inline"`
-	}
-	if err := configfile.Load(f.path, &typed); err != nil {
-		return err
-	}
-	restore := func(params []catalog.Param, items []item, i int) {
-		for j := 0; i < len(items) && j < min(len(params), len(items[i].Parameters)); j++ {
-			if node := items[i].Parameters[j]["default"]; params[j].Type == catalog.String && params[j].Default != nil && node.Kind == yaml.ScalarNode {
-				params[j].Default = node.Value
-			}
-		}
-	}
-	for i, query := range f.Queries {
-		restore(query.Parameters, typed.Queries, i)
-	}
-	for i, prompt := range f.Prompts {
-		restore(prompt.Parameters, typed.Prompts, i)
-	}
-	return nil
 }
 
 // Errorf returns an error about a line of the file.
