@@ -17,8 +17,8 @@ import (
 	"github.com/mcpkit/mcpkit/servers/filesystem/internal/text"
 )
 
-// maxWholeBytes is the largest file that is sent whole, as media or as a resource.
-const maxWholeBytes = 5 << 20
+// maxMediaBytes is the largest file, other than a picture, that is sent as media.
+const maxMediaBytes = 5 << 20
 
 // firstAudioRevision is the oldest protocol revision that has audio blocks.
 const firstAudioRevision = "2025-03-26"
@@ -50,7 +50,7 @@ func (s *server) readMediaFile() common.Tool {
 		} else if !errors.Is(err, convert.ErrOtherKind) {
 			return common.Result{}, fmt.Errorf("%s: %w", p.Real, err)
 		}
-		whole, err := readBlob(p, file, content)
+		whole, err := readBlob(p, file, content, maxMediaBytes)
 		if err != nil {
 			return common.Result{}, err
 		}
@@ -62,9 +62,9 @@ func (s *server) readMediaFile() common.Tool {
 	})
 }
 
-func readBlob(p safepath.Path, file *os.File, content *text.File) (common.Contents, error) {
-	if content.Size() > maxWholeBytes {
-		return common.Contents{}, fault.TooLarge.Errorf("%s is over the limit of %s for a whole file", p.Real, common.Size(maxWholeBytes)).
+func readBlob(p safepath.Path, file *os.File, content *text.File, limit int64) (common.Contents, error) {
+	if content.Size() > limit {
+		return common.Contents{}, fault.TooLarge.Errorf("%s is over the limit of %s for a whole file", p.Real, common.Size(limit)).
 			Hint("If it is text or a document, read_text_file pages through it")
 	}
 	blob := make([]byte, content.Size())

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -92,7 +91,7 @@ func (s *server) readText(ctx context.Context, p safepath.Path, args readArgs, b
 		} else if err != nil {
 			return "", fmt.Errorf("%s: %w", p.Real, err)
 		}
-		if content, err = text.Open(bytes.NewReader(extracted), int64(len(extracted)), ""); err != nil {
+		if content, err = text.Open(extracted, extracted.Size(), ""); err != nil {
 			return "", err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf16"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -162,6 +163,29 @@ func TestDocuments(t *testing.T) {
 	f.checkMemory()
 }
 
+func TestTheLargestReadsStayWithinMemory(t *testing.T) {
+	wide := string(sample.Zip(files{
+		"xl/workbook.xml": `<sheet name="s" id="1"/>`, "xl/_rels/workbook.xml.rels": `<Relationship Id="1" Target="s.xml"/>`,
+		"xl/s.xml": strings.Repeat(`<row><c r="XFD1"><v>1</v></c></row>`, 1100),
+	}))
+	f := serve(t, files{
+		"a.xlsx": wide, "b.xlsx": wide, "media": strings.Repeat("\x00", maxMediaBytes),
+		"blob": strings.Repeat("\x00", maxResourceBytes), "text": strings.Repeat("\"\n", maxResourceBytes/2),
+	})
+	for _, name := range []string{"a.xlsx", "b.xlsx", "b.xlsx", "a.xlsx"} {
+		must(t, os.Chtimes(f.at(name), time.Time{}, time.Unix(1e9, 0))) // old enough to be kept
+		servertest.Contains(t, f.Text("read_text_file", args{"path": name, "tail": 1}), "past the limit")
+	}
+	f.checkMemory()
+	f = f.another(f.root)
+	f.Text("read_media_file", args{"path": "media"})
+	for _, name := range []string{"blob", "text"} {
+		_, err := f.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: uriOfPath(f.at(name))})
+		must(t, err)
+	}
+	f.checkMemory()
+}
+
 func TestMedia(t *testing.T) {
 	picture := func(width, height int) string {
 		var out bytes.Buffer
@@ -172,7 +196,7 @@ func TestMedia(t *testing.T) {
 	}
 	small := picture(8, 8)
 	f := serve(t, files{
-		"small": small, "large": picture(2400, 400), "a.wav": "RIFF\x24\x00\x00\x00WAVEfmt ", "a.bin": "\x00\x01", "huge.bin": strings.Repeat("\x00", maxWholeBytes+1),
+		"small": small, "large": picture(2400, 400), "a.wav": "RIFF\x24\x00\x00\x00WAVEfmt ", "a.bin": "\x00\x01", "huge.bin": strings.Repeat("\x00", maxMediaBytes+1),
 	})
 	block := func(name string) (servertest.Reply, mcp.Content) {
 		reply := f.Call("read_media_file", args{"path": name})

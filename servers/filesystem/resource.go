@@ -35,7 +35,11 @@ func (s *server) fileResource() common.Resource {
 	}
 }
 
-const plainText = "text/plain"
+const (
+	plainText = "text/plain"
+	// maxResourceBytes is low because a resource is encoded several times on its way out.
+	maxResourceBytes = 2 << 20
+)
 
 // readWhole returns a file as text if it is that without loss, and else as bytes.
 func readWhole(p safepath.Path) (common.Contents, error) {
@@ -44,12 +48,12 @@ func readWhole(p safepath.Path) (common.Contents, error) {
 		return common.Contents{}, err
 	}
 	defer file.Close()
-	if content.Size() <= maxWholeBytes && !content.IsBinary() {
+	if content.Size() <= maxResourceBytes && !content.IsBinary() {
 		if decoded, err := content.Decode(); err == nil {
 			return common.Contents{Text: decoded, MIMEType: plainText}, nil
 		}
 	}
-	return readBlob(p, file, content)
+	return readBlob(p, file, content, maxResourceBytes)
 }
 
 // rootResources gives a host somewhere to start, as a template is not listed.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"strings"
@@ -152,6 +153,26 @@ func TestAFullDisk(t *testing.T) {
 	f.holds("large", large)
 	_ = os.WriteFile(f.at("state/filler"), []byte(large), 0o600) // as much as fits
 	f.Text("delete_file", args{"path": "large", "permanent": true})
+}
+
+func TestCallsLeaveNoDescriptorOpen(t *testing.T) {
+	f := serve(t, wordTree(), "--max-result-bytes", "1KiB")
+	open := func() int {
+		entries, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", f.Cmd.Process.Pid))
+		must(t, err)
+		return len(entries)
+	}
+	f.Text("read_text_file", args{"path": "local"})
+	before, random := open(), rand.New(rand.NewPCG(10, 10))
+	for range 100 {
+		f.Call(randomChange(random))
+		f.Call("search_content", args{"path": "d1", "pattern": "a"}) // these end early
+		f.Call("search_files", args{"path": ".", "pattern": "*"})
+		f.Call("read_multiple_files", args{"paths": []string{"x", "a", "local"}})
+		f.Call("undo_change", nil)
+	}
+	const ofTheRuntime = 2 // its poller starts when first needed
+	servertest.Eventually(t, "all to be closed", func() bool { return open() <= before+ofTheRuntime })
 }
 
 func TestRunningOutOfWatchesIsReported(t *testing.T) {

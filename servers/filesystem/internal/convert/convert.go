@@ -11,6 +11,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -35,7 +36,7 @@ type Converter struct {
 
 	mu sync.Mutex
 	// last is the text of the latest document, which is usually read in pages.
-	last     []byte
+	last     *io.SectionReader
 	lastInfo fs.FileInfo
 }
 
@@ -44,8 +45,8 @@ func New(flag string) *Converter {
 	return &Converter{flag: flag, slots: make(chan struct{}, maxChildren)}
 }
 
-// Document returns the text of a file that begins with head. The caller must not change it.
-func (c *Converter) Document(ctx context.Context, file *os.File, head []byte) ([]byte, error) {
+// Document returns the text of a file that begins with head. Read it only with ReadAt.
+func (c *Converter) Document(ctx context.Context, file *os.File, head []byte) (*io.SectionReader, error) {
 	if !bytes.HasPrefix(head, []byte(pdfMagic)) && !bytes.HasPrefix(head, []byte(zipMagic)) {
 		return nil, ErrOtherKind
 	}
@@ -53,15 +54,13 @@ func (c *Converter) Document(ctx context.Context, file *os.File, head []byte) ([
 	if err != nil {
 		return nil, err
 	}
-	c.mu.Lock()
-	text, was := c.last, c.lastInfo
-	c.mu.Unlock()
-	if was != nil && safepath.IsUnchanged(was, info) {
+	if text := c.recall(info); text != nil {
 		return text, nil
 	}
 	// File times are coarse: a file just written could change again and keep its own.
 	isSettled := time.Since(info.ModTime()) > 2*time.Second
-	if text, err = c.run(ctx, Document, file); err == nil && isSettled {
+	text, err := c.run(ctx, Document, file)
+	if err == nil && isSettled {
 		c.mu.Lock()
 		c.last, c.lastInfo = text, info
 		c.mu.Unlock()
@@ -69,7 +68,17 @@ func (c *Converter) Document(ctx context.Context, file *os.File, head []byte) ([
 	return text, err
 }
 
-func (c *Converter) run(ctx context.Context, kind Kind, file *os.File) ([]byte, error) {
+// recall returns the latest text if it is this file's, and else lets it go.
+func (c *Converter) recall(info fs.FileInfo) *io.SectionReader {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.last != nil && !safepath.IsUnchanged(c.lastInfo, info) {
+		c.last = nil
+	}
+	return c.last
+}
+
+func (c *Converter) run(ctx context.Context, kind Kind, file *os.File) (*io.SectionReader, error) {
 	select {
 	case c.slots <- struct{}{}:
 		defer func() { <-c.slots }()
@@ -88,7 +97,7 @@ func (c *Converter) run(ctx context.Context, kind Kind, file *os.File) ([]byte, 
 	reason, _, _ := strings.Cut(complaint.String(), "\n")
 	switch status := cmd.ProcessState.ExitCode(); {
 	case err == nil:
-		return bytes.Join(out, nil), nil
+		return io.NewSectionReader(&out, 0, out.size), nil
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case cmd.ProcessState == nil:
@@ -101,10 +110,30 @@ func (c *Converter) run(ctx context.Context, kind Kind, file *os.File) ([]byte, 
 	return nil, fault.InvalidArgument.Errorf("the %s cannot be read: %.300s", kind, reason).Hint("It may be damaged or have a password")
 }
 
-// chunks collects output without the spare room of a growing buffer.
-type chunks [][]byte
+const chunkBytes = 32 << 10
+
+// chunks collects output without the copies that a growing buffer makes.
+type chunks struct {
+	parts [][]byte
+	size  int64
+}
 
 func (c *chunks) Write(p []byte) (int, error) {
-	*c = append(*c, bytes.Clone(p))
+	for rest := p; len(rest) > 0; {
+		if c.size%chunkBytes == 0 {
+			c.parts = append(c.parts, make([]byte, chunkBytes))
+		}
+		n := copy(c.parts[len(c.parts)-1][c.size%chunkBytes:], rest)
+		rest, c.size = rest[n:], c.size+int64(n)
+	}
 	return len(p), nil
+}
+
+// ReadAt relies on an [io.SectionReader] to stay within the size.
+func (c *chunks) ReadAt(p []byte, offset int64) (n int, err error) {
+	for n < len(p) {
+		at := offset + int64(n)
+		n += copy(p[n:], c.parts[at/chunkBytes][at%chunkBytes:])
+	}
+	return n, nil
 }

@@ -55,10 +55,11 @@ func (c *Converter) Image(ctx context.Context, file *os.File, size int64) (Pictu
 		_, err := file.ReadAt(data, 0)
 		return Picture{Data: data, MIMEType: "image/" + format}, err
 	}
-	data, err := c.run(ctx, Image, file)
+	fitted, err := c.run(ctx, Image, file)
 	if err != nil {
 		return Picture{}, err
 	}
+	data, _ := io.ReadAll(fitted) // it is in memory
 	after, newFormat, err := image.DecodeConfig(bytes.NewReader(data))
 	done := "scaled down"
 	if after.Width*after.Height == before.Width*before.Height {
