@@ -65,7 +65,7 @@ func TestRetriesAreBounded(t *testing.T) {
 	s.Text("get_marine_forecast", at("1,2"))
 
 	mock.Respond(weathertest.AirQuality, http.StatusBadRequest, `{"error":true,"reason":"Cannot initialize"}`)
-	s.Fails(fault.Unavailable, "get_air_quality", at("1,2"))
+	contains(t, s.Fails(fault.Unavailable, "get_air_quality", at("1,2")), "will be refused again")
 	wantRequests(t, mock, weathertest.AirQuality, 1)
 }
 

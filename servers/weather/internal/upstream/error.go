@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,7 +43,7 @@ func Refused(err error, words string) bool {
 }
 
 // Fault returns the error of a call that could not do what it names, because
-// each provider that it tried failed. It says when to try again.
+// each provider that it tried failed. It says when to try again, if ever.
 func Fault(doing string, errs ...error) *fault.Error {
 	var causes []string
 	soonest := maxPause
@@ -58,8 +59,11 @@ func Fault(doing string, errs ...error) *fault.Error {
 		}
 		causes, soonest = append(causes, err.Error()), min(soonest, wait)
 	}
-	return fault.Unavailable.Errorf("could not %s: %s", doing, strings.Join(causes, "; ")).
-		Hint("Try again in %s", Span(max(soonest, time.Second)))
+	failure := fault.Unavailable.Errorf("could not %s: %s", doing, strings.Join(causes, "; "))
+	if !slices.ContainsFunc(errs, func(err error) bool { return !Refused(err, "") }) {
+		return failure.Hint("The same request will be refused again, so ask for something else")
+	}
+	return failure.Hint("Try again in %s", Span(max(soonest, time.Second)))
 }
 
 // Span words a length of time, such as "40 s" or "3 h 5 min".
