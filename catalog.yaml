@@ -18,6 +18,7 @@ servers:
         type: string
         value: ARG
         repeatable: true
+        command_line_only: true
         description: Any text, to see with inspect_session how the host passes it
       - name: log-level
         env: MCP_ECHO_LOG_LEVEL

@@ -13,7 +13,7 @@ import (
 
 type settings struct {
 	// The server only has to accept these: inspect_session shows the whole command line.
-	Args []string `args:"args" value:"ARG" help:"Any text, to see with inspect_session how the host passes it"`
+	Args []string `args:"args" value:"ARG" dialog:"false" help:"Any text, to see with inspect_session how the host passes it"`
 }
 
 func main() {
