@@ -1,0 +1,164 @@
+// Package policy decides whether one command may run, and with which program
+// and arguments. [Load] reads what the operator said, and [Policy.Decide]
+// applies it: a deny rule, then the preset, then the allow rules.
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpkit/mcpkit/pkg/fault"
+	"github.com/mcpkit/mcpkit/servers/shell/internal/flags"
+	"github.com/mcpkit/mcpkit/servers/shell/internal/preset"
+	"github.com/mcpkit/mcpkit/servers/shell/internal/programs"
+	"github.com/mcpkit/mcpkit/servers/shell/internal/workdir"
+)
+
+// builtins are done by the server itself. All but cd belong to the preset.
+const builtins = "cd echo false pwd true"
+
+// A Policy is safe for concurrent use.
+type Policy struct {
+	Templates []Template
+
+	allow, deny []rule
+	// preset is nil under --no-preset.
+	preset *preset.Preset
+	finder *programs.Finder
+	// root is where a rule's relative program is.
+	root  workdir.Dir
+	write bool
+}
+
+// A Decision says how to run an allowed command.
+type Decision struct {
+	preset.Run
+	// Name is the program's as typed, and Path its file, or "" for a builtin.
+	Name, Path string
+	// Preset commands only read, whatever the operator grants to others.
+	Preset bool
+	// Screen, if set, must complete Run before it starts.
+	Screen preset.Screen
+	// Why names what allows it.
+	Why string
+}
+
+// New checks a configuration. Any mistake in it is an error.
+func New(config Config, finder *programs.Finder, root workdir.Dir) (*Policy, error) {
+	p := &Policy{finder: finder, root: root, write: config.Write}
+	if !config.NoPreset {
+		p.preset = &preset.Preset{}
+	}
+	var errs []error
+	add := func(rules *[]rule, what, text string, list *FlagList) {
+		r, err := parseRule(what, text)
+		r.list = list
+		*rules, errs = append(*rules, r), append(errs, err)
+	}
+	for _, text := range config.Allow {
+		add(&p.allow, "allow", text, nil)
+	}
+	for _, text := range config.Deny {
+		add(&p.deny, "deny", text, nil)
+	}
+	for _, list := range config.Commands {
+		add(&p.allow, "command", list.Command, &list)
+		if !slices.Contains([]string{"", "paths", "text", "none"}, list.Operands) {
+			errs = append(errs, fmt.Errorf("command %q: operands is %q, not paths, text or none", list.Command, list.Operands))
+		}
+	}
+	for _, named := range config.Tools {
+		t, err := newTemplate(named)
+		if p.Templates = append(p.Templates, t); err != nil {
+			errs = append(errs, fmt.Errorf("tool %s: %w", named.Name, err))
+		}
+	}
+	return p, errors.Join(errs...)
+}
+
+// Decide starts nothing. A refusal names the rule that the operator could add.
+func (p *Policy) Decide(call preset.Call) (Decision, error) {
+	if err := p.checkDenied(call.Argv); err != nil {
+		return Decision{}, err
+	}
+	d, err := p.byPreset(call)
+	if err == nil {
+		return d, nil
+	}
+	for _, r := range p.allow {
+		if !r.starts(call.Argv) {
+			continue
+		}
+		var args []string
+		if args, err = r.arguments(call.Argv, call.Dir, p.write); err == nil {
+			return p.byRule(r.words[0], args, call.Dir, "the rule '"+r.String()+"'")
+		}
+	}
+	if refusal, ok := errors.AsType[*preset.Refusal](err); ok {
+		hint := fmt.Sprintf("The operator could add --allow '%s'", refusal.Rule)
+		err = fault.Denied.Errorf("%w", refusal).Hint("%s", strings.TrimPrefix(refusal.Instead+". "+hint, ". "))
+	}
+	return Decision{}, err
+}
+
+func (p *Policy) checkDenied(argv []string) error {
+	for _, r := range p.deny {
+		if r.denies(argv) {
+			return fault.Denied.Errorf("the operator has ruled this out with --deny '%s'", r)
+		}
+	}
+	return nil
+}
+
+func (p *Policy) byPreset(call preset.Call) (d Decision, err error) {
+	d = Decision{Name: call.Argv[0], Preset: true, Why: "the preset"}
+	switch {
+	case d.Name == "cd", p.preset != nil && flags.Listed(builtins, d.Name):
+		d.Args, d.Dir = call.Argv[1:], call.Dir.Path
+		return d, nil
+	case p.preset == nil || !preset.Has(d.Name):
+		return d, unknown(call.Argv)
+	}
+	if d.Run, d.Screen, err = p.preset.Check(call); err != nil {
+		return d, err
+	}
+	if d.Path = p.finder.FindPreset(d.Name); d.Path == "" {
+		return d, p.finder.Missing(d.Name)
+	}
+	return d, nil
+}
+
+func unknown(argv []string) error {
+	refusal := &preset.Refusal{Rule: argv[0], Instead: "show_policy lists what is"}
+	switch {
+	case isPath(argv[0]):
+		refusal.Instead = "Give an allowed program's name without a folder"
+	case argv[0] == "xargs":
+		refusal.Instead = "Give the command a glob such as src/**/*.go"
+	case flags.Listed("go npm yarn pnpm cargo git docker make dotnet uv", argv[0]) && len(argv) > 1 && !strings.HasPrefix(argv[1], "-"):
+		refusal.Rule += " " + argv[1]
+	}
+	refusal.Reason = refusal.Rule + " is not allowed"
+	return refusal
+}
+
+func (p *Policy) byRule(name string, args []string, dir workdir.Dir, why string) (Decision, error) {
+	path, err := p.locate(name)
+	if err == nil && isPath(name) && filepath.Clean(dir.Join(name)) != filepath.Clean(p.root.Join(name)) {
+		err = fault.Denied.Errorf("%s is allowed only from %s", name, p.root.Path)
+	}
+	return Decision{Run: preset.Run{Args: args, Dir: dir.Path}, Name: name, Path: path, Why: why}, err
+}
+
+func (p *Policy) locate(name string) (string, error) {
+	if !isPath(name) {
+		return p.finder.Find(name)
+	}
+	if path := p.finder.At(filepath.Clean(p.root.Join(name))); path != "" {
+		return path, nil
+	}
+	return "", fault.NotFound.Errorf("%s is not an executable file", name)
+}

@@ -1,0 +1,70 @@
+package runner
+
+import (
+	"os"
+
+	"github.com/mcpkit/mcpkit/servers/shell/internal/cmdline"
+	"github.com/mcpkit/mcpkit/servers/shell/internal/workdir"
+)
+
+// streams are one command's stdin, stdout and stderr.
+type streams struct {
+	files [3]*os.File
+	owned []*os.File
+}
+
+func (s *streams) own(stream int, file *os.File) {
+	s.files[stream], s.owned = file, append(s.owned, file)
+}
+
+func (s *streams) close() {
+	for _, file := range s.owned {
+		_ = file.Close()
+	}
+	s.owned = nil
+}
+
+var openFlags = map[cmdline.Kind]int{
+	cmdline.Read:   os.O_RDONLY,
+	cmdline.Write:  os.O_WRONLY | os.O_CREATE | os.O_TRUNC,
+	cmdline.Append: os.O_WRONLY | os.O_CREATE | os.O_APPEND,
+}
+
+func (s *streams) redirect(r *Runner, dir workdir.Dir, redirect cmdline.Redirect) error {
+	path, err := r.target(dir, redirect)
+	if err != nil {
+		return err
+	}
+	var file *os.File
+	switch redirect.Kind {
+	case cmdline.Stdout:
+		s.files[redirect.Stream] = s.files[1]
+	case cmdline.Stderr:
+		s.files[redirect.Stream] = s.files[2]
+	case cmdline.Discard:
+		file, err = os.OpenFile(os.DevNull, os.O_RDWR, 0)
+	case cmdline.Text:
+		file, err = feed(redirect.Target)
+	default:
+		file, _, err = path.OpenFile(openFlags[redirect.Kind], 0o666)
+	}
+	if file != nil {
+		s.own(redirect.Stream, file)
+	}
+	return err
+}
+
+// feed returns an input that holds text and then ends.
+func feed(text string) (*os.File, error) {
+	if text == "" {
+		return os.Open(os.DevNull)
+	}
+	r, w, err := os.Pipe()
+	if err == nil {
+		go func() {
+			defer w.Close()
+			_, _ = w.WriteString(text) // a program need not read it all
+		}()
+	}
+	return r, err
+}

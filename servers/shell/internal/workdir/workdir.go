@@ -1,0 +1,101 @@
+// Package workdir checks names as a child process will understand them:
+// relative to its working folder, with no special meaning for "~". Start at [Dir].
+package workdir
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/mcpkit/mcpkit/pkg/fault"
+	"github.com/mcpkit/mcpkit/pkg/safepath"
+)
+
+// Null is the name of the empty device in a command line, on every system.
+const Null = "/dev/null"
+
+// A Dir is a working folder inside the roots.
+type Dir struct {
+	Guard *safepath.Guard
+	// Path is absolute, with its links resolved.
+	Path string
+}
+
+// Join returns the absolute form of name. It does not clean it: ".." after a
+// link is the parent of the link's target.
+func (d Dir) Join(name string) string {
+	if filepath.VolumeName(name) != "" || name != "" && os.IsPathSeparator(name[0]) {
+		return name
+	}
+	return d.Path + string(filepath.Separator) + name
+}
+
+// Resolve checks a name for one kind of access. It need not exist.
+func (d Dir) Resolve(name string, access safepath.Access) (safepath.Path, error) {
+	path := d.Join(name)
+	if !filepath.IsAbs(path) {
+		// Windows and the tools of Git for Windows read /d/x as different files.
+		return safepath.Path{}, fault.Denied.Errorf("%s has no drive, or no folder after it", name).Hint("Use a relative path, or one such as C:/work/x")
+	}
+	resolved, err := d.Guard.Resolve(path, access)
+	if err != nil && path != name {
+		err = fault.CodeOf(err).Errorf("%s", strings.Replace(err.Error(), path, name, 1))
+	}
+	return resolved, err
+}
+
+// CheckRead checks a name that a program will open. The program itself reports
+// one that is missing.
+func (d Dir) CheckRead(name string) error {
+	if name == Null || name == "/dev/stdin" {
+		return nil
+	}
+	if _, err := d.Resolve(name, safepath.Read); !errors.Is(err, fault.NotFound) {
+		return err
+	}
+	return nil
+}
+
+// Forbids checks a word that may or may not be a path, and reports only a denial.
+func (d Dir) Forbids(word string) error {
+	if err := d.CheckRead(word); errors.Is(err, fault.Denied) {
+		return err
+	}
+	return nil
+}
+
+// Enter returns the folder with this name, and whether there is one now.
+func (d Dir) Enter(name string) (dir Dir, exists bool, err error) {
+	path, err := d.Resolve(name, safepath.Read)
+	return Dir{d.Guard, path.Real}, path.Info != nil && path.Info.IsDir(), err
+}
+
+// IsDir reports whether name is a folder that may be read.
+func (d Dir) IsDir(name string) bool {
+	_, exists, _ := d.Enter(name)
+	return exists
+}
+
+// Entries lists a checked folder, in no order.
+func Entries(path safepath.Path) ([]fs.DirEntry, error) {
+	switch {
+	case path.Info == nil:
+		return nil, fs.ErrNotExist
+	case !path.Info.IsDir():
+		return nil, syscall.ENOTDIR
+	}
+	root, err := path.OpenDir()
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	folder, err := root.Open(".")
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	return folder.ReadDir(-1)
+}
