@@ -820,6 +820,274 @@ servers:
         name: file
         description: A file's content or a folder's entries. Subscribe to hear of changes.
     prompts: []
+  - name: shell
+    binary: mcp-shell
+    description: Runs allow-listed commands in chosen folders, read-only by default, under a kernel sandbox.
+    needs:
+      network: []
+      programs:
+        - ls, cat, grep and the other Unix tools
+        - git, rg and jq, if installed
+    example:
+      mcpServers:
+        shell:
+          command: /usr/local/bin/mcp-shell
+          args: [/path/to/project]
+    settings:
+      - name: dirs
+        positional: true
+        env: MCP_SHELL_DIRS
+        type: string
+        value: DIR
+        repeatable: true
+        description: Folders that commands may use; they start in the first
+      - name: allow
+        env: MCP_SHELL_ALLOW
+        type: string
+        value: RULE
+        repeatable: true
+        description: Allow the commands that start with these words, such as 'go test'
+      - name: deny
+        env: MCP_SHELL_DENY
+        type: string
+        value: RULE
+        repeatable: true
+        description: Refuse a program when it has these arguments, such as 'git push'. Wins over any allow
+      - name: no-preset
+        env: MCP_SHELL_NO_PRESET
+        type: boolean
+        description: Start without the read-only commands
+      - name: write
+        env: MCP_SHELL_WRITE
+        type: boolean
+        description: Let redirections and allowed programs write in the folders
+      - name: network
+        env: MCP_SHELL_NETWORK
+        type: boolean
+        description: Let allowed programs use the network, loopback included
+      - name: env
+        env: MCP_SHELL_ENV
+        type: string
+        value: NAME[=VALUE]
+        repeatable: true
+        description: Give allowed programs one of the server's variables, or this value
+      - name: read-only-dir
+        env: MCP_SHELL_READ_ONLY_DIR
+        type: string
+        value: DIR
+        repeatable: true
+        description: A further folder that commands may read, such as a module cache
+      - name: path
+        env: MCP_SHELL_PATH
+        type: string
+        value: DIR
+        repeatable: true
+        description: A folder whose programs may be found, read and run
+      - name: encoding
+        env: MCP_SHELL_ENCODING
+        type: string
+        value: NAME
+        description: Encoding of the programs' output, such as gbk, if not UTF-8
+      - name: sandbox
+        env: MCP_SHELL_SANDBOX
+        type: string
+        value: auto|require|off
+        enum: [auto, require, 'off']
+        description: 'Kernel sandbox: where there is one (auto, the default), refuse to start without one, or never'
+      - name: deny-path
+        env: MCP_SHELL_DENY_PATH
+        type: string
+        value: GLOB
+        repeatable: true
+        description: Keep matching paths from being read or written. A glob with no slash matches names at any depth
+      - name: allow-path
+        env: MCP_SHELL_ALLOW_PATH
+        type: string
+        value: GLOB
+        repeatable: true
+        description: Lift the built-in protection of matching paths, such as .env. --deny-path wins
+      - name: policy
+        env: MCP_SHELL_POLICY
+        type: string
+        value: FILE
+        description: YAML file with these settings, flag lists and named commands
+      - name: check
+        env: MCP_SHELL_CHECK
+        type: string
+        value: COMMAND
+        command_line_only: true
+        description: Explain the decision on a command line without running it, and exit
+      - name: log-level
+        env: MCP_SHELL_LOG_LEVEL
+        type: string
+        value: debug|info|warn|error
+        default: info
+        enum: [debug, info, warn, error]
+        shared: true
+        description: Least severe message to log. Audit lines are info, unless they go to --audit-log
+      - name: log-file
+        env: MCP_SHELL_LOG_FILE
+        type: string
+        value: FILE
+        shared: true
+        description: Log to this rotating file, not to stderr
+      - name: audit-log
+        env: MCP_SHELL_AUDIT_LOG
+        type: string
+        value: FILE
+        shared: true
+        description: Write a JSON line for each call to this rotating file
+      - name: timeout
+        env: MCP_SHELL_TIMEOUT
+        type: string
+        value: '[TOOL=]DURATION'
+        repeatable: true
+        shared: true
+        description: Time limit of every tool, or of one
+      - name: max-result-bytes
+        env: MCP_SHELL_MAX_RESULT_BYTES
+        type: size
+        value: SIZE
+        default: 32KiB
+        shared: true
+        description: Largest text result; tools page what is longer
+      - name: disable-tool
+        env: MCP_SHELL_DISABLE_TOOL
+        type: string
+        value: TOOL
+        repeatable: true
+        shared: true
+        description: Remove a tool
+      - name: confirm
+        env: MCP_SHELL_CONFIRM
+        type: string
+        value: TOOL
+        implied: 'true'
+        repeatable: true
+        shared: true
+        description: Have the user approve each call that writes, or each call of one tool
+      - name: http
+        env: MCP_SHELL_HTTP
+        type: string
+        value: ADDR
+        shared: true
+        description: Serve over HTTP at this address instead of stdio. A bare port means loopback
+      - name: token-file
+        env: MCP_SHELL_TOKEN_FILE
+        type: string
+        value: FILE
+        shared: true
+        description: The bearer tokens that --http accepts, from mcpkit token. Edits apply live
+      - name: no-auth
+        env: MCP_SHELL_NO_AUTH
+        type: boolean
+        shared: true
+        description: Accept requests without a token; on loopback only
+      - name: tls-cert
+        env: MCP_SHELL_TLS_CERT
+        type: string
+        value: FILE
+        shared: true
+        description: The certificate chain for HTTPS, in PEM
+      - name: tls-key
+        env: MCP_SHELL_TLS_KEY
+        type: string
+        value: FILE
+        shared: true
+        description: The certificate's private key, in PEM
+      - name: behind-proxy
+        env: MCP_SHELL_BEHIND_PROXY
+        type: boolean
+        shared: true
+        description: Allow plain HTTP off loopback, because a proxy in front provides TLS
+      - name: allow-host
+        env: MCP_SHELL_ALLOW_HOST
+        type: string
+        value: NAME
+        repeatable: true
+        shared: true
+        description: A further name under which clients reach this server
+      - name: allow-origin
+        env: MCP_SHELL_ALLOW_ORIGIN
+        type: string
+        value: URL
+        repeatable: true
+        shared: true
+        description: A web origin whose pages may call this server
+      - name: rate-limit
+        env: MCP_SHELL_RATE_LIMIT
+        type: integer
+        value: 'N'
+        default: '1000'
+        shared: true
+        description: Requests a second for each caller over HTTP; 0 for no limit
+    tools:
+      - name: run_command
+        description: 'Run a command line in bash syntax: quotes, pipes, &&, ||, ;, globs (** too), cd, <, here-documents, 2>&1. No $( ), variables, loops or &. Nothing runs unless all of it is allowed.'
+        parameters:
+          - name: command
+            type: string
+            description: The command line
+            required: true
+          - name: cwd
+            type: string
+            description: Folder to start in
+            default: .
+          - name: stdin
+            type: string
+            description: Text for its input
+          - name: timeout_seconds
+            type: integer
+            description: When to stop it. If one call cannot wait that long, it goes on as a job
+            min: 1
+            max: 86400
+          - name: background
+            type: boolean
+            description: Return a job id at once
+        returns: Stdout, stderr and the exit code, with the middle of long output left out; or a job id.
+        effect: reads
+        timeout: 45s
+        enabled_by: []
+      - name: job_output
+        description: Get a background job's new output and its status.
+        parameters:
+          - name: job_id
+            type: string
+            description: From run_command
+            required: true
+          - name: wait_seconds
+            type: integer
+            description: How long to wait for it to end, as far as one call can
+            default: 0
+            min: 0
+            max: 86400
+        returns: The output since the last call, then the exit code or that it is still running.
+        effect: reads
+        timeout: 45s
+        enabled_by: []
+      - name: job_kill
+        description: Stop a background job and all its processes.
+        parameters:
+          - name: job_id
+            type: string
+            description: From run_command
+            required: true
+        returns: The output since the last call, and how the job ended.
+        effect: reads
+        timeout: 30s
+        enabled_by: []
+      - name: show_policy
+        description: Show the allowed commands and folders, and what is enforced on this machine.
+        parameters:
+          - name: command
+            type: string
+            description: List the flags of this command instead, such as 'git log'
+        returns: The rules, the folders and the state of the sandbox; or one command's flags.
+        effect: reads
+        timeout: 30s
+        enabled_by: []
+    resources: []
+    prompts: []
   - name: sqlite
     binary: mcp-sqlite
     description: Answers questions of SQLite databases and CSV files, read-only unless told otherwise.

@@ -1,0 +1,169 @@
+//go:build !windows
+
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/mcpkit/mcpkit/pkg/common/servertest"
+	"github.com/mcpkit/mcpkit/pkg/fault"
+)
+
+// These tests run with the sandbox off: the policy must hold alone.
+
+func TestRefusals(t *testing.T) {
+	root := project(t, map[string]string{".env": secret, "x.go": ""})
+	bash(t, root, "set -e; ln -s ../outside/secret.txt link; ln -s ../outside out; ln -s .env plain")
+	s := start(t, "--sandbox=off", root)
+	s.prints("find . -name '*.go'", "./x.go\n")
+	for kind, commands := range map[string]map[string]string{
+		"shell syntax": {
+			"ls $(rm x)": "substitution", "ls `rm x`": "substitution", "cat <(ls)": "pipe", "ls &": "background", "cat <<E\n$(rm x)\nE": "substitution",
+			"for f in *; do ls; done": "glob", "(ls)": "cwd", "echo ${HOME:-x}": "${ }", "ls 3>&1": "2>&1", "f() { ls; }": "syntax",
+		},
+		"programs that run programs": {
+			"env ls": "--allow 'env'", "xargs ls": "glob", "awk 1": "awk", "sh -c ls": "sh", "sed '1e ls' a.txt": "sed", "sed 's/a/b/w out' a.txt": "sed",
+			"sed -e p -e 'r x' a.txt": "sed", "sed 's/[/]/p/e' a.txt": "sed", `jq -n 'import "x" as $x; $x'`: "modules",
+		},
+		"flags that run or write": {
+			`find . -exec rm {} \;`: "-exec", "find . -delete": "-delete", "find . -fprint x": "-fprint", "sort -o x a.txt": "-o", "rg --pre=sh a": "--pre",
+			"git -c core.pager=x log": "-c", "git log --output=x": "--output", "git grep -Ox a": "-O", "uniq a.txt x": "second file", "sed -i p a.txt": "-i",
+			"date 01010000": "clock", "git branch new": "list", "git tag new": "list", "git config a.b c": "read", "git stash": "stash", "git reflog expire": "reflog",
+		},
+		"joined, bundled and abbreviated":  {"sort -rox a.txt": "-o", "sort --out=x a.txt": "--out", "sort a.txt --compress-prog=sh": "--compress-prog", "grep -if../x a.txt": "outside"},
+		"another program of the same name": {"./cat a.txt": "without a folder", "/bin/cat a.txt": "without a folder"},
+		"paths": {
+			"ls ..": "outside", "cat link": "outside", "cat out/../outside/secret.txt": "outside", "cat < link": "outside", "cat ../*/*.txt": "outside", "cd ..": "outside",
+			"cat li*": "outside", "git -C .. status": "outside", "git --git-dir=../x log": "--git-dir", "grep -f link a.txt": "outside", "ls -I ..": "outside",
+			"jq --rawfile x link -n .": "outside", "find . -newer link": "outside", "find -L .": "-L", "wc --files0-from=a.txt": "--files0-from",
+			"cat .env": "secrets", "cat plain": "secrets", "cat -- .en?": "secrets", "git diff link a.txt": "outside",
+		},
+		"environment": {"LD_PRELOAD=x ls": "--env", "export GIT_DIR=x": "--env"},
+	} {
+		t.Run(kind, func(t *testing.T) {
+			for command, want := range commands {
+				session{s.In(t), t}.denies(command, want)
+			}
+		})
+	}
+	for _, command := range []string{"echo {1..999}{1..999}", strings.Repeat("cat|", 20) + "cat", strings.Repeat("ls;", 200), "echo " + strings.Repeat("x", 1<<20)} {
+		s.Fails(fault.TooLarge, "run_command", args{"command": command})
+	}
+}
+
+func TestSearchesSkipProtectedFiles(t *testing.T) {
+	servertest.Program(t, "rg")
+	key := "key=" + secret + "\n"
+	root := project(t, map[string]string{
+		"one/.env": key, "one/Server.PEM": key, "one/.docker/config.json": key, "one/.ssh/known": key, "one/we ird[1]*.key": key, "one/private/x": key,
+		"one/.env.example": "key=example\n", "one/ok.txt": "key=public\n", "two/": "",
+	})
+	bash(t, root, "set -e; ln -s ../../outside/secret.txt one/link; ln -s ../../outside one/out; ln -s .docker one/alias; ln -s .. one/loop")
+	s := start(t, "--sandbox=off", "--deny-path", "one/private", root)
+	for _, command := range []string{
+		"grep -r '' one", "grep -R '' one", "grep -r --include='*' ''", "rg -uu ''", "rg -uuL '' one", "rg --iglob '*' '' ./one/", "cat one/*.* one/.e*",
+	} {
+		s.hides(command, "key=public", "key=example", "left out as protected")
+	}
+	for _, command := range []string{"grep -r '' one/alias", "cd one/.docker && rg ''", "rg '' one/alias", "diff -rN one two", "diff -N one two", "diff one/.docker a.txt"} {
+		s.hides(command)
+	}
+	s.prints("echo piped | rg pi", "piped\n")
+}
+
+func TestGitSkipsProtectedFiles(t *testing.T) {
+	servertest.Program(t, "git")
+	root := project(t, map[string]string{".env": secret + "\n1\n2\n3\n4\n", ".env.example": "example\n", "sub/.docker/config.json": secret + "\n", "sub/b.txt": "b\n"})
+	hashes := strings.Fields(bash(t, root, `set -e; git init -q; git add .; git commit -qm one; git mv .env gone.key; git commit -qm two
+		echo more | tee -a gone.key a.txt >/dev/null; git rev-parse HEAD:gone.key HEAD:sub/.docker HEAD~`))
+	s := start(t, "--sandbox=off", root)
+	for _, command := range []string{"git log -p", "git show HEAD~", "git show " + hashes[2][:8], "git log --graph --stat -U1", "git grep ''", "git grep -e '' HEAD~"} {
+		s.hides(command, "alpha", "example", "left out as protected")
+	}
+	s.hides("git diff -U9", "+more", "gone.key")
+	for _, command := range []string{
+		"git show HEAD~:.env", "git show :gone.key", "cd sub && git show HEAD:sub/.docker/config.json", "cd sub && git log -p", "git blame gone.key",
+		"git cat-file -p " + hashes[0], "git show " + hashes[0][:7] + "^{blob}", "git show v1-g" + hashes[0], "git show " + hashes[1] + ":config.json",
+		"git log -L1,2:gone.key", "git grep '' HEAD:sub/.docker", "git log -p --follow .", "git log -p -- '*.ke[y]'", "git diff --check", "git log -p -1 -Shunter",
+	} {
+		s.hides(command)
+	}
+	s.prints("git log --oneline -Shunter", "")
+	s.prints("git log --follow -p --format=%s a.txt | head -1", "one\n")
+	start(t, "--sandbox=off", filepath.Join(root, "sub")).hides("git show HEAD~", "not in a git repository inside")
+}
+
+func TestGitRunsNoHelper(t *testing.T) {
+	servertest.Program(t, "git")
+	root := project(t, map[string]string{"helper": "#!/bin/sh\ntouch \"$0.ran\"\ncat\n", ".gitattributes": "*.txt filter=f diff=d\n", "m/.gitattributes": "* filter=g\n", "m/x": "1\n"})
+	bash(t, root, `set -e; chmod +x helper; h=$PWD/helper; (cd m; git init -q; git add .; git commit -qm m); git init -q; git add . 2>/dev/null; git commit -qm one
+		printf 'ALPHA\nfoo12\n' > a.txt; echo 2 > m/x; git -C m config filter.g.clean $h`)
+	s := start(t, "--sandbox=off", root)
+	s.hides("git status --short", "M a.txt") // the config is vetted again once it changes
+	for _, file := range []string{".git/config", ".git/more"} {
+		bash(t, root, `set -e; h=$PWD/helper; cp helper .git/hooks/post-index-change; touch .gitattributes
+			git config --remove-section filter.f 2>/dev/null && git config include.path more || true
+			for key in core.fsmonitor filter.f.clean diff.d.textconv diff.d.command diff.external gpg.program core.pager; do git config -f `+file+` $key $h; done
+			git config filter.f.required true; git config core.worktree ../../outside`)
+		for _, command := range []string{"git status", "git diff", "git log -p --format=%G?", "git show", "git blame a.txt", "git grep -i alpha", "git ls-files -m"} {
+			s.hides(command, "[exit code 0]")
+			absent(t, filepath.Join(root, "helper.ran"))
+		}
+	}
+	bash(t, root, "git --work-tree=. status </dev/null")
+	if _, err := os.Stat(filepath.Join(root, "helper.ran")); err != nil {
+		t.Error("git does not run the helper by itself either, so this test shows nothing")
+	}
+}
+
+func TestRules(t *testing.T) {
+	root := project(t, map[string]string{"policy.yaml": `
+commands:
+  - {command: expr, flags: [-v], operands: text}
+  - {command: fold, flags: [-s], value_flags: [-w]}
+tools:
+  - name: greet
+    description: Greet someone.
+    run: printf '[%s]' {who} --times={times}
+    parameters:
+      - {name: who, type: string, description: Who}
+      - {name: times, type: integer, description: How often, default: 1, max: 3}
+`})
+	s := start(t, "--sandbox=off", "--policy", filepath.Join(root, "policy.yaml"), "--allow", "git", "--allow", "rm",
+		"--deny", "git push", "--deny", "rm -rf", "--deny", "rm --force", "--deny", "cat", root)
+	for _, command := range []string{"git push", "git -C . push", "rm -fr x", "rm -r x -f", "rm --forc x", "cat a.txt"} {
+		s.denies(command, "--deny")
+	}
+	s.prints("fold -sw3 a.txt | head -1", "alp\n")
+	s.denies("fold -b a.txt", "-b", "-s -w")
+	s.denies("fold ../outside/secret.txt", "outside")
+	servertest.Contains(t, s.Text("greet", args{"who": "a b; $(c) *"}), "[a b; $(c) *][--times=1]")
+	s.Fails(fault.InvalidArgument, "greet", args{"who": "--help"})
+	s.Fails(fault.InvalidArgument, "greet", args{"who": "a", "times": 9})
+	s.Fails(fault.InvalidArgument, "greet", args{})
+	s.Fails(fault.Denied, "greet", args{"who": "../outside/secret.txt"})
+	servertest.Contains(t, s.Text("show_policy", nil), root+" (read-only)", "git push", "arbitrary code", "NOT enforced", "greet")
+	servertest.Contains(t, s.Text("show_policy", args{"command": "git log"}), "--oneline")
+}
+
+func TestEnvironmentAndPath(t *testing.T) {
+	root := project(t, map[string]string{"bin/cat": "#!/bin/sh\necho planted\n", "../versions/bin/mynode": "#!/bin/sh\necho v24\n"})
+	bash(t, root, "set -e; chmod +x bin/cat ../versions/bin/mynode")
+	launch := func(flags ...string) session {
+		cmd := servertest.Command(t, pkg, append(flags, "--allow", "printenv", "--allow", "mynode", root)...)
+		cmd.Env = append(cmd.Env, "TOKEN="+secret, "SHARED=yes", "NODE_OPTIONS="+secret, "PATH=bin:"+root+"/bin:/usr/bin:/bin")
+		return session{servertest.Host{}.Start(t, cmd), t}
+	}
+	s := launch("--env", "SHARED", "--env", "SET=1")
+	s.hides("printenv", "SHARED=yes", "SET=1")
+	s.prints("cat a.txt", "alpha\nfoo12\n")
+	servertest.Contains(t, s.Fails(fault.NotFound, "run_command", args{"command": "mynode"}), "/usr/bin", "--path")
+	s = launch("--path", filepath.Join(root, "../versions/bin"), "--path", filepath.Join(root, "bin"))
+	s.prints("mynode; cat a.txt", "v24\nalpha\nfoo12\n")
+	s.prints("echo "+secret+" | wc -l >/dev/null", "")
+	servertest.Eventually(t, "the call is audited", func() bool { return strings.Contains(s.Stderr.String(), "echo wc") })
+	servertest.Lacks(t, s.Stderr.String(), secret)
+}
