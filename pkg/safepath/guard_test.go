@@ -58,15 +58,16 @@ func world(t testing.TB) (top string, guard *safepath.Guard) {
 }
 
 func read(guard *safepath.Guard, name string) (string, error) {
-	p, err := guard.Resolve(name, safepath.Read)
-	if err != nil {
-		return "", err
-	}
-	return readPath(p)
+	_, file, err := guard.Open(name)
+	return readAll(file, err)
 }
 
 func readPath(p safepath.Path) (string, error) {
 	file, _, err := p.Open()
+	return readAll(file, err)
+}
+
+func readAll(file *os.File, err error) (string, error) {
 	if err != nil {
 		return "", err
 	}
@@ -231,6 +232,11 @@ func TestAFolderThatKeepsBeingSwappedNeverLeaks(t *testing.T) {
 // checkConfined holds the guard's answer against the system's own reading of a path.
 func checkConfined(t *testing.T, top string, guard *safepath.Guard, name string) {
 	got, err := read(guard, name)
+	if p, resolveErr := guard.Resolve(name, safepath.Read); resolveErr == nil {
+		if again, _ := readPath(p); again != got {
+			t.Fatalf("%q: Open gives %q, and Resolve %q", name, got, again)
+		}
+	}
 	if got == hidden {
 		t.Fatalf("%q reached a hidden file", name)
 	}

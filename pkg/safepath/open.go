@@ -37,6 +37,25 @@ func (p Path) CheckExists() error {
 // Open opens a regular file for reading.
 func (p Path) Open() (*os.File, fs.FileInfo, error) { return p.OpenFile(os.O_RDONLY, 0) }
 
+// Open is [Guard.Resolve] for reading and then [Path.Open], in fewer system calls.
+func (g *Guard) Open(name string) (Path, *os.File, error) {
+	if absolute, err := g.absolute(name); err == nil {
+		if p, ok := g.asWritten(absolute, Read); ok && isRegular(p.Info) {
+			if file, info := openFileDirect(absolute, os.O_RDONLY); file != nil {
+				p.Info = info
+				return p, file, nil
+			}
+		}
+	}
+	p, err := g.Resolve(name, Read)
+	if err != nil {
+		return Path{}, nil, err
+	}
+	file, info, err := p.Open()
+	p.Info = info
+	return p, file, err
+}
+
 // OpenFile opens a regular file with the flags of [os.OpenFile]. It refuses
 // anything else, such as a FIFO, without waiting.
 func (p Path) OpenFile(flag int, perm fs.FileMode) (*os.File, fs.FileInfo, error) {

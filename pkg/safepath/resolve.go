@@ -58,7 +58,7 @@ func (g *Guard) resolve(name string, access Access, followLast bool) (Path, erro
 	if err != nil {
 		return Path{}, err
 	}
-	if p, ok := g.resolveDirect(absolute, access); ok {
+	if p, ok := g.asWritten(absolute, access); ok && isDirect(absolute) {
 		return p, nil
 	}
 	w := walker{followLast: followLast, mayEnter: g.hasVolume}
@@ -88,13 +88,14 @@ func (g *Guard) resolve(name string, access Access, followLast bool) (Path, erro
 	return p, nil
 }
 
-// resolveDirect is the short way for an allowed path that exists and has no link in it.
-func (g *Guard) resolveDirect(absolute string, access Access) (Path, bool) {
+// asWritten is the short way for an allowed path that exists. Its answer holds
+// only once the system has confirmed that there is no link in the path.
+func (g *Guard) asWritten(absolute string, access Access) (Path, bool) {
 	if !opensDirectly || filepath.Clean(absolute) != absolute {
 		return Path{}, false
 	}
 	p, ok := g.place(absolute)
-	if !ok || p.check(absolute, access) != nil || !isDirect(absolute) {
+	if !ok || p.check(absolute, access) != nil {
 		return Path{}, false
 	}
 	info, err := os.Lstat(absolute)

@@ -108,17 +108,13 @@ func (p matchPage) addFile(ctx context.Context, guard *safepath.Guard, hit searc
 		addName()
 		return nil
 	}
-	path, err := guard.Resolve(hit.Path, safepath.Read)
-	if err != nil {
-		return err
-	}
-	file, info, err := path.Open()
+	path, file, err := guard.Open(hit.Path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	last := -1
-	err = p.query.Scan(ctx, file, info.Size(), p.args.Context, func(line search.Line) bool {
+	err = p.query.Scan(ctx, file, path.Info.Size(), p.args.Context, func(line search.Line) bool {
 		if p.args.FilesOnly {
 			addName()
 			return false

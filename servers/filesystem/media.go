@@ -18,7 +18,7 @@ import (
 )
 
 // maxMediaBytes is the largest file, other than a picture, that is sent as media.
-const maxMediaBytes = 5 << 20
+const maxMediaBytes = 3 << 20
 
 // firstAudioRevision is the oldest protocol revision that has audio blocks.
 const firstAudioRevision = "2025-03-26"

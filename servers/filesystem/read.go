@@ -37,11 +37,12 @@ func (s *server) readTextFile() common.Tool {
 		Returns:     "The text as it is, without line numbers. A last line in brackets says how to go on.",
 		Effect:      common.Reads,
 	}, func(ctx context.Context, args readArgs) (common.Result, error) {
-		p, err := s.resolve(ctx, args.Path, safepath.Read)
+		common.Audit(ctx, args.Path)
+		guard, err := s.roots.guard(ctx)
 		if err != nil {
 			return common.Result{}, err
 		}
-		content, err := s.readText(ctx, p, args, common.Budget(ctx), "call again")
+		content, err := s.readText(ctx, guard, args, common.Budget(ctx), "call again")
 		return common.Text(content), err
 	})
 }
@@ -74,16 +75,20 @@ func openText(p safepath.Path, encoding string) (*os.File, *text.File, error) {
 }
 
 // readText returns a page with its closing lines. again says how to ask for more.
-func (s *server) readText(ctx context.Context, p safepath.Path, args readArgs, budget int, again string) (string, error) {
+func (s *server) readText(ctx context.Context, guard *safepath.Guard, args readArgs, budget int, again string) (string, error) {
 	lines, err := args.lines(budget)
 	if err != nil {
 		return "", err
 	}
-	file, content, err := openText(p, args.Encoding)
+	p, file, err := guard.Open(args.Path)
 	if err != nil {
 		return "", err
 	}
 	defer file.Close()
+	content, err := text.Open(file, p.Info.Size(), args.Encoding)
+	if err != nil {
+		return "", err
+	}
 	if content.IsBinary() {
 		extracted, err := s.converter.Document(ctx, file, content.Head)
 		if errors.Is(err, convert.ErrOtherKind) {
@@ -99,6 +104,10 @@ func (s *server) readText(ctx context.Context, p safepath.Path, args readArgs, b
 	if err != nil {
 		return "", err
 	}
+	return args.withNotes(page, lines, again), nil
+}
+
+func (a readArgs) withNotes(page text.Page, lines text.Range, again string) string {
 	var notes []string
 	if page.Damaged {
 		notes = append(notes, "[\ufffd stands for bytes that do not fit the encoding; give encoding, such as windows-1252 or gbk]")
@@ -109,7 +118,7 @@ func (s *server) readText(ctx context.Context, p safepath.Path, args readArgs, b
 	case page.More && page.Lines == 0:
 		notes = append(notes, fmt.Sprintf("[more of this line: %s with offset=%d column=%d]", again, next, lines.SkipBytes+page.Bytes+1))
 	case page.More:
-		notes = append(notes, fmt.Sprintf("[more: %s with offset=%d%s]", again, next, args.rest(page)))
+		notes = append(notes, fmt.Sprintf("[more: %s with offset=%d%s]", again, next, a.rest(page)))
 	case lines.Lines > 0 || lines.Tail > 0:
 		if trimmed, ok := strings.CutSuffix(page.Text, "\n"); ok {
 			page.Text = strings.TrimSuffix(trimmed, "\r")
@@ -118,7 +127,7 @@ func (s *server) readText(ctx context.Context, p safepath.Path, args readArgs, b
 	if len(notes) > 0 && page.Text != "" && !strings.HasSuffix(page.Text, "\n") {
 		page.Text += "\n"
 	}
-	return page.Text + strings.Join(notes, "\n"), nil
+	return page.Text + strings.Join(notes, "\n")
 }
 
 // rest returns the arguments, other than offset, that the next page needs.

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -13,7 +12,7 @@ import (
 )
 
 // minShare is the least of the budget that is worth giving to one of several files.
-const minShare = 2 * closingBytes
+const minShare = 4 << 10
 
 type readMultipleArgs struct {
 	Paths []string `json:"paths" min:"1" max:"1000" desc:"The files"`
@@ -32,23 +31,21 @@ func (s *server) readMultipleFiles() common.Tool {
 			return common.Result{}, err
 		}
 		const separator = "\n---\n"
-		paths, errs, wants := make([]safepath.Path, len(args.Paths)), make([]error, len(args.Paths)), make([]int, len(args.Paths))
+		wants := make([]int, len(args.Paths))
 		for i, name := range args.Paths {
 			wants[i] = len(name) + len(separator) + len(":\n\n")
-			if paths[i], errs[i] = guard.Resolve(name, safepath.Read); paths[i].Info != nil {
-				wants[i] += int(min(paths[i].Info.Size(), math.MaxInt32))
+			if p, err := guard.Resolve(name, safepath.Read); err == nil && p.Info != nil {
+				wants[i] += int(min(p.Info.Size(), int64(common.Budget(ctx))))
 			}
 		}
 		var parts []string
-		room := common.Budget(ctx) - closingBytes
+		room, least := common.Budget(ctx)-closingBytes, min(minShare, common.Budget(ctx)/2)
 		for i, name := range args.Paths {
-			head, content := printable(name)+":\n", ""
-			share := max(fairShare(room-closingBytes, wants[i:])+closingBytes, minShare+len(head)) - len(head) - len(separator) - 1
-			if errs[i] == nil {
-				content, errs[i] = s.readText(ctx, paths[i], readArgs{}, share, "call read_text_file")
-			}
-			if errs[i] != nil {
-				head, content = printable(name)+": Error - ", fault.Text(errs[i])
+			head := printable(name) + ":\n"
+			share := max(fairShare(room-closingBytes, wants[i:])+closingBytes, least+len(head)) - len(head) - len(separator) - 1
+			content, err := s.readText(ctx, guard, readArgs{Path: name}, share, "call read_text_file")
+			if err != nil {
+				head, content = printable(name)+": Error - ", fault.Text(err)
 			}
 			part := head + content + "\n"
 			if room -= len(part) + len(separator); room < 0 {
@@ -64,6 +61,9 @@ func (s *server) readMultipleFiles() common.Tool {
 // fairShare returns the most that any one may have, so that all small wants are
 // met and the large ones get the same.
 func fairShare(room int, wants []int) int {
+	if even := room / len(wants); slices.Max(wants) <= even {
+		return even
+	}
 	for i, want := range slices.Sorted(slices.Values(wants)) {
 		if rest := len(wants) - i; want*rest > room {
 			return room/rest - closingBytes // a cut file also needs its closing line

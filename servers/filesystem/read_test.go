@@ -134,7 +134,10 @@ func TestReadMultipleFiles(t *testing.T) {
 		t.Errorf("got %d bytes, ending %q", len(got), got[len(got)-200:])
 	}
 	servertest.Lacks(t, f.Text("read_multiple_files", args{"paths": []string{"fits", "a", "b"}}), "[more")
-	servertest.Contains(t, f.Text("read_multiple_files", args{"paths": strings.Fields(strings.Repeat("long ", 500))}), "[more: call again with the last ")
+	f.put("short", long[:600])
+	got = f.Text("read_multiple_files", args{"paths": strings.Fields(strings.Repeat("short ", 100))})
+	servertest.Contains(t, got, "[more: call again with the last ")
+	servertest.Lacks(t, got, "offset=")
 }
 
 func TestDocuments(t *testing.T) {
@@ -179,6 +182,8 @@ func TestTheLargestReadsStayWithinMemory(t *testing.T) {
 	f.checkMemory()
 	f = f.another(f.root)
 	f.Text("read_media_file", args{"path": "media"})
+	f.checkMemory()
+	f = f.another(f.root)
 	for _, name := range []string{"blob", "text"} {
 		_, err := f.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: uriOfPath(f.at(name))})
 		must(t, err)
