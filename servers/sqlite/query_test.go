@@ -157,12 +157,12 @@ func TestMemoryLimits(t *testing.T) {
 }
 
 func TestSeveralDatabases(t *testing.T) {
-	s := serve(t, makeDB(t, shop), "--db-path", makeDB(t, "CREATE TABLE other (a)"), ":memory:", "--write")
+	s := serve(t, makeDB(t, shop), "--db-path", makeDB(t, "CREATE TABLE other (a, [order])"), ":memory:", "--write")
 	servertest.Contains(t, s.Fails(fault.InvalidArgument, "read_query", args{"query": "SELECT 1"}), "shop, memory, shop_2")
 	s.Text("write_query", args{"query": "CREATE TABLE m (a); INSERT INTO m VALUES (5)", "database": "memory"})
 	equal(t, s.Text("read_query", args{"query": "SELECT a FROM m", "database": "MEMORY"}), "a\n5")
 	s.Fails(fault.NotFound, "read_query", args{"query": "SELECT * FROM other", "database": "shop"})
-	servertest.Contains(t, s.Text("list_tables", nil), "database shop:\nGenre(", "database shop_2:\nother(a)", "database memory:\nm(a)")
+	servertest.Contains(t, s.Text("list_tables", nil), "database shop:\nGenre(", "database shop_2:\nother(a, \"order\")", "database memory:\nm(a)")
 }
 
 func TestChinookAgreesWithTheShell(t *testing.T) {

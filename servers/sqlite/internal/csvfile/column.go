@@ -3,6 +3,7 @@ package csvfile
 import (
 	"bytes"
 	"math"
+	"time"
 
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/engine"
 )
@@ -67,7 +68,7 @@ func (e *evidence) add(cell []byte, line int) {
 	var d date
 	switch {
 	case isStandardDate(cell):
-		e.dates.count++
+		e.dates.add([2]bool{true, true}, false, hasT(cell), cell, line)
 	case n.read(cell):
 		e.addNumber(&n, cell, line)
 	case d.read(cell) && d.shortYear:
@@ -157,6 +158,8 @@ func (c *Column) convert(v *engine.Value, cell []byte) bool {
 	case c.class == dated && d.read(cell) && d.valid[c.reading]:
 		if *v = (engine.Value{Kind: engine.Text, Bytes: cell}); !d.standard {
 			v.Bytes = d.appendTo(nil, c.reading)
+		} else if hasT(cell) {
+			cell[len(time.DateOnly)] = ' '
 		}
 	case c.class == boolean && isBoolean(cell):
 		*v = engine.Value{Kind: engine.Text, Bytes: bytes.ToLower(cell)}

@@ -71,6 +71,10 @@ func isStandardDate(cell []byte) bool {
 	return cell[len(cell)-1] != 'M' && cell[len(cell)-1] != 'm'
 }
 
+// hasT reports whether a standard date has T before its time, which would not
+// compare rightly with the space that SQLite's functions write.
+func hasT(cell []byte) bool { return len(cell) > len(time.DateOnly) && cell[len(time.DateOnly)] == 'T' }
+
 // nextPart returns the run of digits or of letters that starts text, after any punctuation.
 func nextPart(text string, afterPunctuation bool) (part, rest string) {
 	if afterPunctuation {

@@ -84,7 +84,7 @@ func (t *Table) decideNumbers(c *Column, file [2]bool) {
 	case e.numbers.respelt.any():
 		t.tellOf(c, "has numbers for the likes of %s", e.numbers.respelt)
 	case firstSerial <= e.least && e.most <= lastSerial && namesDate(c.Name):
-		t.warnOf(c, "may hold a spreadsheet's day numbers, such as %s; date('1899-12-30', x || ' days') converts them", e.values)
+		t.warnOf(c, "may hold a spreadsheet's day numbers, such as %s; datetime('1899-12-30', x || ' days') converts them", e.values)
 	}
 	c.class, c.reading = numeric, reading
 }
@@ -114,7 +114,7 @@ func (t *Table) decideDates(c *Column, file [2]bool) {
 	case dates.either.any():
 		t.tellOf(c, "has YYYY-MM-DD for dates such as %s, read with the %s first", dates.either, [2]string{"day", "month"}[reading])
 	case dates.respelt.any():
-		t.tellOf(c, "has YYYY-MM-DD for dates such as %s", dates.respelt)
+		t.tellOf(c, "has YYYY-MM-DD, and any time after a space, for dates such as %s", dates.respelt)
 	}
 	c.class, c.reading = dated, reading
 }

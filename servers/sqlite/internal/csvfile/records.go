@@ -96,7 +96,7 @@ func (r *recordReader) next() bool {
 			r.err = err
 		default:
 			r.raw, r.pending, r.linesRead = r.pending[:size], r.pending[size:], r.linesRead+lines
-			if r.extent() > 0 {
+			if r.extent() > 0 || r.separator == noSeparator && r.raw[0] == '"' { // "" is a lone empty value
 				return true
 			}
 			r.afterBlank = true

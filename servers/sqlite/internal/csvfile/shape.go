@@ -70,8 +70,10 @@ func (s sample) findHeader() (index int, named bool) {
 	isWide := func(r record) bool { return 2*r.filled() > width || r.extent() >= width && 2*r.filled() == width }
 	top := s[:min(len(s), maxPreamble+1)]
 	first := max(0, slices.IndexFunc(top, isWide))
-	if width == 0 && len(s) > 2 && (s[1].afterBlank && !isTyped(s[1].cell(0)) && isTyped(s[2].cell(0)) || isRemark(s[0])) {
+	if width == 0 && len(s) > 2 && s[1].afterBlank && labels(s[1], s[2]) {
 		first = 1
+	} else if width == 0 {
+		first = max(0, slices.IndexFunc(top, func(r record) bool { return !isRemark(r) }))
 	}
 	// Lines of details or of group names can be wide too. The real header is
 	// then the row of words right above the first numbers or dates.
@@ -86,7 +88,7 @@ func (s sample) findHeader() (index int, named bool) {
 			below = s[i+2]
 		}
 		belowDetails := s[i].afterBlank && narrowAbove && !labels(s[first], s[first+1]) && i+2 < len(s) && hasTyped(s[i+2])
-		belowGroups := s[i].filled() > s[first].filled() || i == first+1 && hasRepeats(s[first])
+		belowGroups := s[i].filled() > s[first].filled() || i == first+1 && (hasRepeats(s[first]) || namesAll(s[i], below))
 		if (belowDetails || belowGroups) && isWide(s[i]) && labels(s[i], below) && !sameCells(s[i], s[first]) {
 			return i, true
 		}
@@ -104,11 +106,17 @@ func labels(r, row record) bool {
 	return !hasTyped(r) && hasTyped(row)
 }
 
+// namesAll reports whether r, and not as units, has a word above each of several
+// cells of a row that holds only numbers and dates.
+func namesAll(r, row record) bool {
+	return len(row.cells) > 1 && r.filled() == len(row.cells) && !hasRepeats(r) && allTyped(row) && !isUnits(r, row)
+}
+
 // startsWithData reports whether the first record has numbers and dates just
 // where the second has, and they are not years that name columns.
 func (s sample) startsWithData() bool {
 	if len(s) == 1 {
-		return !slices.ContainsFunc(s[0].cells, func(cell []byte) bool { return !isTyped(cell) })
+		return allTyped(s[0])
 	}
 	alike := false
 	for i, cell := range s[0].cells {
@@ -130,10 +138,11 @@ func isUnits(r, row record) bool {
 	hasUnit := false
 	for i, cell := range r.cells {
 		if len(cell) == 0 || string(cell) == "-" {
+			hasUnit = hasUnit || len(cell) > 0
 			continue
 		}
 		bracketed := cell[0] == '(' || cell[0] == '['
-		if isTyped(cell) || isMissing(cell) || !bracketed && (len(cell) > longestUnit || !isTyped(row.cell(i))) {
+		if isTyped(cell) || isMissing(cell) || !bracketed && (len(cell) > longestUnit || classify(row.cell(i)) != numeric) {
 			return false
 		}
 		hasUnit = true
@@ -153,6 +162,10 @@ func isYear(cell []byte) bool {
 func isTyped(cell []byte) bool { return classify(cell) != text }
 
 func hasTyped(r record) bool { return slices.ContainsFunc(r.cells, isTyped) }
+
+func allTyped(r record) bool {
+	return !slices.ContainsFunc(r.cells, func(cell []byte) bool { return !isTyped(cell) })
+}
 
 func hasRepeats(r record) bool {
 	for i := 1; i < len(r.cells); i++ {

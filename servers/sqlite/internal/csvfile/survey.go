@@ -18,6 +18,8 @@ type surveyor struct {
 	// held are the latest rows while they could be a footer.
 	held                         []record
 	short, long, headers, totals tally
+	// gaps are the rows below a blank line in a table of one column.
+	gaps tally
 }
 
 func (t *Table) survey(ctx context.Context) error {
@@ -34,6 +36,9 @@ func (t *Table) survey(ctx context.Context) error {
 	}
 	if s.totals.any() {
 		t.warn("has what may be totals among its rows, which sum() would count again: %s", s.totals.all())
+	}
+	if s.gaps.any() {
+		t.warn("leaves out blank lines, which could be empty values, above %s", s.gaps.all())
 	}
 	if s.headers.any() {
 		t.tell("leaves out repeats of the header: %s", s.headers.all())
@@ -81,6 +86,8 @@ func (s *surveyor) release(n int) {
 func (s *surveyor) count(r *record) {
 	s.Rows++
 	switch {
+	case len(s.Columns) == 1 && r.afterBlank:
+		s.gaps.add(r.cells[0], r.line)
 	case len(r.cells) < len(s.Columns) && len(r.cells) < s.header.extent():
 		s.short.add(firstValue(r), r.line)
 	case len(r.cells) > len(s.Columns):

@@ -186,6 +186,9 @@ func (m *mirror) load(conn *engine.Conn, name, path string) (CSVTable, error) {
 	case errors.Is(err, fault.Unavailable) || m.ctx.Err() != nil:
 		return table, err
 	}
+	if _, inSQLite := errors.AsType[*engine.Error](err); inSQLite {
+		table.read = nil // such as the heap limit, which another call may have reached
+	}
 	table.Err = fmt.Errorf("%s: %w", filepath.Base(path), err)
 	return table, nil
 }

@@ -8,15 +8,22 @@ import (
 	"strings"
 )
 
+// reserved are the keywords that SQLite never takes for a name.
+const reserved = " add all alter and as autoincrement between case check collate commit constraint create default deferrable" +
+	" delete distinct drop else escape except exists foreign from group having in index insert intersect into is isnull join" +
+	" limit not nothing notnull null on or order primary references returning select set table then to transaction union" +
+	" unique update using values when where "
+
 // Quote returns a name in backticks, which SQLite never takes for text.
 func Quote(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
 
 // Standard returns a name in double quotes, for SQL that is stored or shown.
 func Standard(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
-// Display returns a name as it should be typed, in quotes only if it is not one word.
+// Display returns a name as it should be typed, in quotes only if it needs them.
 func Display(name string) string {
-	if name != "" && isWordByte(name[0]) && name[0] > '9' && tokenEnd(name, 0) == len(name) {
+	if name != "" && isWordByte(name[0]) && name[0] > '9' && tokenEnd(name, 0) == len(name) &&
+		!strings.Contains(reserved, " "+strings.ToLower(name)+" ") {
 		return name
 	}
 	return Standard(name)
