@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/pkg/fault"
+	"github.com/mcpkit/mcpkit/pkg/safepath"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/database"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/render"
 )
@@ -37,6 +39,19 @@ func (s *server) fileTool(spec common.Spec) common.Spec {
 	return builtIn(spec)
 }
 
+// target checks a path that a tool is about to write.
+func (s *server) target(ctx context.Context, name string, overwrite bool) (safepath.Path, error) {
+	common.Audit(ctx, name)
+	path, err := s.files.Resolve(name, safepath.Write)
+	if err == nil {
+		err = path.CheckChangeable()
+	}
+	if err == nil && path.Info != nil && !overwrite {
+		err = fault.Conflict.Errorf("%s exists", path.Real).Hint("Choose another path, or set overwrite")
+	}
+	return path, err
+}
+
 func (s *server) exportQuery(ctx context.Context, args exportQueryArgs) (common.Result, error) {
 	params, err := database.ParseParams(string(args.Params))
 	if err != nil {
@@ -57,7 +72,11 @@ func (s *server) exportQuery(ctx context.Context, args exportQueryArgs) (common.
 		}
 		defer stmt.Close()
 		var export *render.Export
-		err = publish(ctx, target, 0o666, func(file *os.File, _ string) (err error) {
+		perm := fs.FileMode(0o666)
+		if target.Info != nil {
+			perm = target.Info.Mode().Perm() // a private file stays private
+		}
+		err = target.Publish(perm, args.Overwrite, func(file *os.File) (err error) {
 			export, err = render.Write(file, format, stmt, func(rows int) { common.Progress(ctx, float64(rows), 0, "rows") })
 			return err
 		})
@@ -108,9 +127,10 @@ func (s *server) backupDatabase(ctx context.Context, args backupDatabaseArgs) (c
 		return common.Result{}, fault.Conflict.Errorf("SQLite would apply %s to the copy, and damage it", sideFiles[i]).Hint("Choose another path")
 	}
 	return s.read(ctx, args.Database, func(r *database.Reader) (common.Result, error) {
-		return common.Textf("Copied %s to %s.", r.Database.Name, target.Real), publish(ctx, target, 0o600, func(_ *os.File, path string) error {
-			return r.CopyTo(path, func(done, total int) { common.Progress(ctx, float64(done), float64(total), "pages") })
+		err := target.Publish(0o600, args.Overwrite, func(file *os.File) error {
+			return r.CopyTo(file.Name(), func(done, total int) { common.Progress(ctx, float64(done), float64(total), "pages") })
 		})
+		return common.Textf("Copied %s to %s.", r.Database.Name, target.Real), err
 	})
 }
 

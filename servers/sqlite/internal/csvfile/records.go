@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	bufferBytes = 256 << 10
+	bufferBytes = 32 << 10
 	// noSeparator reads each line as one cell.
 	noSeparator = '\n'
 	// maxCells is far above any table, and bounds the memory of one record.

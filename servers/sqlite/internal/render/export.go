@@ -4,12 +4,14 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"errors"
 	"io"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/mcpkit/mcpkit/pkg/fault"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/engine"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/sqltext"
 )
@@ -51,7 +53,10 @@ func Write(w io.Writer, format Format, stmt *engine.Stmt, progress func(rows int
 			progress(e.Rows)
 		}
 	}
-	return e, cmp.Or(err, stmt.Err(), out.Flush())
+	if err = cmp.Or(err, out.Flush()); err != nil {
+		return nil, fault.Unavailable.Errorf("cannot write the file: %w", cmp.Or(errors.Unwrap(err), err)).Hint("Check the free space there")
+	}
+	return e, stmt.Err()
 }
 
 func (e *Export) appendObject(line []byte, row []engine.Value) []byte {

@@ -4,23 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
-	"time"
 
 	"github.com/mcpkit/mcpkit/pkg/fault"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/csvfile"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/engine"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/sqltext"
 )
-
-func isCSV(path string) bool {
-	return slices.Contains([]string{".csv", ".tsv", ".tab"}, strings.ToLower(filepath.Ext(path)))
-}
 
 // A mirror keeps CSV files as the tables of a temporary database. A change
 // makes a new snapshot, so that queries on the old one hold nothing up.
@@ -49,26 +42,6 @@ type snapshot struct {
 	tables  []CSVTable
 	// users counts the calls that hold it, which keep its file from being removed.
 	users sync.WaitGroup
-}
-
-// A CSVTable is a table that comes from a file.
-type CSVTable struct {
-	Name  string
-	Notes []csvfile.Note
-	// Err says why the file could not be read, and the table does not exist.
-	Err error
-
-	path string
-	// read is the file when it was read, or nil if that must be done again.
-	read fs.FileInfo
-}
-
-func (t CSVTable) isCurrent() bool {
-	now, err := os.Stat(t.path)
-	if t.read == nil {
-		return err != nil && t.Err != nil
-	}
-	return err == nil && now.Size() == t.read.Size() && now.ModTime().Equal(t.read.ModTime()) && now.Mode() == t.read.Mode() && os.SameFile(now, t.read)
 }
 
 func (s *snapshot) exists() bool {
@@ -169,9 +142,6 @@ func (m *mirror) tableNames() []string {
 	return sqltext.Distinct(names)
 }
 
-// TableName returns the name of the table for a file: Sales_2024 for "Sales 2024.csv".
-func TableName(path string) string { return sqltext.Words(stem(path)) }
-
 // load returns an error only if the fault is not the file's.
 func (m *mirror) load(conn *engine.Conn, name, path string) (CSVTable, error) {
 	table := CSVTable{Name: name, path: path}
@@ -191,44 +161,6 @@ func (m *mirror) load(conn *engine.Conn, name, path string) (CSVTable, error) {
 	}
 	table.Err = fmt.Errorf("%s: %w", filepath.Base(path), err)
 	return table, nil
-}
-
-func (t *CSVTable) fill(ctx context.Context, conn *engine.Conn, options csvfile.Options) (err error) {
-	if err := checkRegular(t.path, "Its table returns when it does"); err != nil {
-		return err
-	}
-	if t.read, err = settledInfo(t.path); err != nil {
-		return err
-	}
-	file, err := os.Open(t.path)
-	if err != nil {
-		t.read = nil // another program may hold it for now
-		return err
-	}
-	defer file.Close()
-	source, err := csvfile.Inspect(ctx, file, options)
-	if err != nil {
-		return err
-	}
-	t.Notes = source.Notes
-	return Import{Table: t.Name, Source: source}.run(ctx, conn)
-}
-
-// settledInfo describes a file once its clock has ticked since the last write,
-// so that any later write shows in the time.
-func settledInfo(path string) (fs.FileInfo, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	tick := 20 * time.Millisecond
-	if info.ModTime().Nanosecond() == 0 {
-		tick = 2 * time.Second // FAT's
-	}
-	if age := time.Since(info.ModTime()); age >= 0 {
-		time.Sleep(tick - age)
-	}
-	return info, nil
 }
 
 func (m *mirror) close() {
