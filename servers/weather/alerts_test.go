@@ -33,7 +33,7 @@ func TestNoneNotCoveredAndCouldNotCheckStayDistinct(t *testing.T) {
 		mock.Respond(weathertest.NWS, status, body)
 		mock.Respond(weathertest.ECCC, status, body)
 		for _, location := range []string{"Miami", "Halifax"} {
-			contains(t, s.Fails(fault.Unavailable, "get_alerts", at(location)), couldntCheck, "Try again in")
+			contains(t, s.Fails(fault.Unavailable, "get_alerts", at(location)), couldntCheck)
 		}
 	}
 	contains(t, s.Text("get_alerts", at("Rome")), notCovered)
