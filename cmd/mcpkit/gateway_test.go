@@ -5,11 +5,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -225,6 +228,9 @@ func TestGatewayCallersListsProcessesAndMetrics(t *testing.T) {
 	if read, err := second.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: "fixture://units"}); err != nil || read.Contents[0].Text != "imperial" {
 		t.Errorf("the resource came from the wrong server: %v, %v", read, err)
 	}
+	if templates, err := second.ListResourceTemplates(t.Context(), nil); err != nil || len(templates.ResourceTemplates) != 2 || templates.ResourceTemplates[0].Name[:5] != "own__" {
+		t.Errorf("the second caller sees %v, %v", templates, err)
+	}
 	first.Fails(fault.NotFound, "shared__fail", servertest.Args{"n": 0})
 
 	for secret, wants := range map[string][]string{
@@ -261,6 +267,59 @@ func TestGatewayKeepsItsFilesAndCallersUndoApart(t *testing.T) {
 	first.Text("files__write_file", servertest.Args{"path": "mine.txt", "content": "x"})
 	servertest.Contains(t, first.Text("files__list_changes", nil), "mine.txt")
 	servertest.Lacks(t, second.Text("files__list_changes", nil), "mine.txt")
+}
+
+func TestGatewayGivesAServerNoOthersSecrets(t *testing.T) {
+	cmd := gatewayCommand(t, gatewayServers{"echo": {Command: servertest.Binary(t, "servers/echo")}})
+	cmd.Env = append(cmd.Env, "TRACKER_TOKEN=private")
+	session := servertest.Host{}.Start(t, cmd).Text("echo__inspect_session", nil)
+	servertest.Contains(t, session, "HOME")
+	servertest.Lacks(t, session, "TRACKER_TOKEN")
+}
+
+func TestGatewayReconnectsToAServerThatLostItsSession(t *testing.T) {
+	var lost atomic.Bool
+	remote := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var request struct {
+			ID     json.RawMessage
+			Method string
+		}
+		if json.NewDecoder(r.Body).Decode(&request) != nil || request.ID == nil {
+			w.WriteHeader(map[bool]int{true: http.StatusAccepted, false: http.StatusMethodNotAllowed}[r.Method == http.MethodPost])
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		result := map[string]string{
+			"initialize": `{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"old","version":"1"}}`,
+			"tools/list": `{"tools":[{"name":"t","inputSchema":{"type":"object"}}]}`,
+			"tools/call": `{"content":[{"type":"text","text":"done"}]}`,
+		}[request.Method]
+		if lost.CompareAndSwap(request.Method == "initialize", false); lost.Load() || result == "" {
+			w.WriteHeader(http.StatusBadRequest)
+			fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,"error":{"code":-32000,"message":"No valid session ID"}}`, request.ID)
+			return
+		}
+		fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,"result":%s}`, request.ID, result)
+	}))
+	t.Cleanup(remote.Close)
+	s := servertest.Host{}.Start(t, gatewayCommand(t, gatewayServers{"old": {URL: remote.URL}}))
+	s.Text("old__t", nil)
+	lost.Store(true)
+	if _, err := s.Try(t.Context(), "old__t", nil); err == nil {
+		t.Error("the call was repeated")
+	}
+	servertest.Contains(t, s.Text("old__t", nil), "done")
+}
+
+func TestGatewayWithholdsALateServerThatAFlagMisnames(t *testing.T) {
+	late := filepath.Join(t.TempDir(), filepath.Base(servertest.Binary(t, "test/fixture")))
+	s := servertest.Host{}.Start(t, gatewayCommand(t, gatewayServers{"a": {Command: late}, "b": {Command: late}}, "--confirm=a__panick", "--confirm=b__panic"))
+	if err := os.Symlink(servertest.Binary(t, "test/fixture"), late); err != nil {
+		t.Skip("needs symbolic links:", err)
+	}
+	servertest.Eventually(t, "both have started", func() bool { return strings.Count(s.Stderr.String(), "the server is up") == 2 })
+	servertest.Lacks(t, strings.Join(s.ToolNames(), " "), "a__")
+	s.Fails(fault.Denied, "b__panic", nil)
 }
 
 func TestLazyGateway(t *testing.T) {
@@ -309,6 +368,7 @@ func TestLazyGateway(t *testing.T) {
 
 func TestGatewayConfigMistakes(t *testing.T) {
 	for config, want := range map[string]string{
+		`{"mcpServers":{"a":{"command":"x","disabled":"true"}}}`: "not true or false",
 		`{"mcpServers":{}}`: "no server",
 		`{"mcpServers":{"a":{"command":"x","per_caller":true}}}`:       "write perCaller",
 		`{"mcpServers":{"a":{"command":"x","timeout":"soon"}}}`:        "not a duration",

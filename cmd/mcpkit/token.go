@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -33,7 +35,7 @@ func newTokenCommand() *cobra.Command {
 	flags.StringVar(&c.file, "file", "", "the token `FILE`, made if need be")
 	flags.StringSliceVar(&c.token.Tools, "tool", nil, "allow only the tools that match this `GLOB` (repeatable)")
 	flags.BoolVar(&c.token.ReadOnly, "read-only", false, "allow only tools that change nothing")
-	flags.BoolVar(&c.force, "force", false, "replace a token of the same name")
+	flags.BoolVar(&c.force, "force", false, "replace a token of the same name, keeping the limits that no flag changes")
 	flags.BoolVar(&c.revoke, "revoke", false, "remove the token instead")
 	_ = cmd.MarkFlagRequired("file") // declared just above
 	for _, adding := range []string{"tool", "read-only", "force"} {
@@ -47,6 +49,9 @@ func (c *tokenCommand) run(cmd *cobra.Command, args []string) error {
 	if cmd.Flags().Changed("tool") && len(c.token.Tools) == 0 {
 		return usagef("--tool is blank; name a tool, or leave the flag out to allow all")
 	}
+	for i, glob := range c.token.Tools {
+		c.token.Tools[i] = strings.TrimSpace(glob)
+	}
 	state, err := safepath.StateDir()
 	if err != nil {
 		return fmt.Errorf("there is no folder for the backup: %w", err)
@@ -58,8 +63,8 @@ func (c *tokenCommand) run(cmd *cobra.Command, args []string) error {
 			return tokenfile.Remove(c.file, data, c.token.Name)
 		}
 		if c.force {
-			if without, err := tokenfile.Remove(c.file, data, c.token.Name); err == nil {
-				data = without
+			if data, err = c.takeOver(cmd, data); err != nil {
+				return nil, err
 			}
 		}
 		edited, secret, err = tokenfile.Add(c.file, data, c.token)
@@ -72,4 +77,21 @@ func (c *tokenCommand) run(cmd *cobra.Command, args []string) error {
 		_, err = fmt.Fprintln(cmd.OutOrStdout(), secret)
 	}
 	return err
+}
+
+// takeOver removes the token of this name, if any, and inherits its limits, so
+// that renewing a token never widens it unasked.
+func (c *tokenCommand) takeOver(cmd *cobra.Command, data []byte) ([]byte, error) {
+	tokens, err := tokenfile.Parse(c.file, data)
+	i := slices.IndexFunc(tokens, func(t tokenfile.Token) bool { return t.Name == c.token.Name })
+	if i < 0 {
+		return data, err
+	}
+	if !cmd.Flags().Changed("tool") {
+		c.token.Tools = tokens[i].Tools
+	}
+	if !cmd.Flags().Changed("read-only") {
+		c.token.ReadOnly = tokens[i].ReadOnly
+	}
+	return tokenfile.Remove(c.file, data, c.token.Name)
 }

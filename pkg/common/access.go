@@ -74,23 +74,35 @@ func (rt *Runtime) noSuchTool(ctx context.Context, name string) error {
 // refuses calls of the tools and prompts that it filters.
 func (rt *Runtime) hideForbidden(hooks *server.Hooks) []server.ServerOption {
 	hooks.AddAfterListResources(func(ctx context.Context, _ any, _ *mcp.ListResourcesRequest, result *mcp.ListResourcesResult) {
-		result.Resources = keep(result.Resources, func(r mcp.Resource) bool { return MayUse(ctx, r.Name) })
+		result.Resources = keep(result.Resources, func(r *mcp.Resource) (allowed bool) {
+			r.Name, allowed = rt.listedName(ctx, r.URI)
+			return allowed
+		})
 	})
 	hooks.AddAfterListResourceTemplates(func(ctx context.Context, _ any, _ *mcp.ListResourceTemplatesRequest, result *mcp.ListResourceTemplatesResult) {
-		result.ResourceTemplates = keep(result.ResourceTemplates, func(r mcp.ResourceTemplate) bool { return MayUse(ctx, r.Name) })
+		result.ResourceTemplates = keep(result.ResourceTemplates, func(r *mcp.ResourceTemplate) (allowed bool) {
+			r.Name, allowed = rt.listedName(ctx, r.URITemplate.Raw())
+			return allowed
+		})
 	})
 	return []server.ServerOption{
 		server.WithToolFilter(func(ctx context.Context, tools []mcp.Tool) []mcp.Tool {
 			offered := *rt.offered.Load()
-			return keep(tools, func(t mcp.Tool) bool { return mayCall(ctx, offered[t.Name]) })
+			return keep(tools, func(t *mcp.Tool) bool { return mayCall(ctx, offered[t.Name]) })
 		}),
 		server.WithPromptFilter(func(ctx context.Context, prompts []mcp.Prompt) []mcp.Prompt {
-			return keep(prompts, func(p mcp.Prompt) bool { return MayUse(ctx, p.Name) })
+			return keep(prompts, func(p *mcp.Prompt) bool { return MayUse(ctx, p.Name) })
 		}),
 	}
 }
 
-// keep returns a list that is never nil and shares no memory with all.
-func keep[T any](all []T, wanted func(T) bool) []T {
-	return slices.DeleteFunc(append([]T{}, all...), func(item T) bool { return !wanted(item) })
+// keep returns copies of the wanted items, which wanted may change. It is never nil.
+func keep[T any](all []T, wanted func(*T) bool) []T {
+	kept := make([]T, 0, len(all))
+	for _, item := range all {
+		if wanted(&item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
 }

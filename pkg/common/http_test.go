@@ -16,6 +16,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -294,6 +295,47 @@ func TestHTTPLimits(t *testing.T) {
 		return response.StatusCode == http.StatusTooManyRequests && response.Header.Get("Retry-After") == "1"
 	})
 	tm.expect(200, "second", "POST", "/mcp", initialize)
+}
+
+func TestOpenBodiesCountAgainstTheirCallerAlone(t *testing.T) {
+	t.Parallel()
+	tm := startTeam(t)
+	stream := tm.open("first", "GET", "/sse", "")
+	defer stream.Body.Close()
+	endpoint := regexp.MustCompile(`/message\S+`).FindString(readUntil(t, stream.Body, `/message\S+\s`))
+	slow := func(id int) string {
+		return servertest.CallLine(id, "sleep_ms", `{"n":25000}`) + strings.Repeat(" ", 13<<20)
+	}
+	for id := range 4 {
+		tm.expect(202, "first", "POST", endpoint, slow(id))
+	}
+	tm.expect(200, "second", "POST", "/mcp", initialize+strings.Repeat(" ", 13<<20))
+	// The server may close the connection before the client has sent it all.
+	if response, err := tm.Client(tm.secrets["first"]).Post(tm.URL+endpoint, "application/json", strings.NewReader(slow(4))); err == nil {
+		defer response.Body.Close()
+		servertest.Contains(t, response.Status, "429")
+	}
+}
+
+func TestRevokingEndsCallsAndSubscriptions(t *testing.T) {
+	t.Parallel()
+	tm := startTeam(t)
+	header, _ := tm.expect(200, "first", "POST", "/mcp", initialize)
+	session := []string{"Mcp-Session-Id", header.Get("Mcp-Session-Id")}
+	tm.expect(200, "first", "POST", "/mcp", `{"jsonrpc":"2.0","id":2,"method":"resources/subscribe","params":{"uri":"note://a"}}`, session...)
+	observer := servertest.Host{}.Dial(t, tm.Listener, tm.secrets["second"])
+	servertest.Contains(t, observer.Text("show_counts", nil), "watchers=1")
+
+	data, _ := os.ReadFile(tm.file)
+	data, _ = tokenfile.Remove("", data, "first")
+	time.AfterFunc(500*time.Millisecond, func() { _ = os.WriteFile(tm.file, data, 0o600) })
+	if status, reply := tm.Post(t, tm.secrets["first"], "sleep_ms", `{"n":25000}`); status != 503 && status != 401 {
+		t.Errorf("got %d: %s", status, reply)
+	}
+	servertest.Eventually(t, "the watch ends", func() bool {
+		_, counts := tm.Post(t, tm.secrets["second"], "show_counts", "{}")
+		return strings.Contains(counts, "watchers=0")
+	})
 }
 
 func TestTLS(t *testing.T) {

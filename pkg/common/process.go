@@ -92,15 +92,17 @@ func (p Process) serve(server Server, set *settings.Set, shared options) error {
 	if err != nil {
 		return err
 	}
-	rt.Stdout = p.Stdout
+	rt.Stdout, rt.serving = p.Stdout, ctx
 	// What Start begins must outlive the signal, for the calls that are still open.
 	life, endLife := context.WithCancel(context.Background())
 	defer endLife()
+	disarm := context.AfterFunc(ctx, endLife) // until there can be any
 	if server.Start != nil {
 		if err := server.Start(life, rt); err != nil {
 			return err
 		}
 	}
+	disarm()
 	if server.Stop != nil {
 		defer server.Stop()
 	}

@@ -23,7 +23,7 @@ type Prompt struct {
 	// Render returns the text of the user's message.
 	Render func(ctx context.Context, args Args) (string, error)
 	// Proxy stands in for Render. It gets the arguments as they arrived, and
-	// returns another server's whole result.
+	// returns another server's whole result, within a time limit of its own.
 	Proxy func(ctx context.Context, args map[string]string) (jsontext.Value, error)
 }
 
@@ -53,7 +53,7 @@ func (rt *Runtime) SetPrompts(prompts ...Prompt) error {
 
 func (rt *Runtime) promptHandler(p Prompt, checker *schema.Checker) server.PromptHandlerFunc {
 	return func(ctx context.Context, request mcp.GetPromptRequest) (result *mcp.GetPromptResult, err error) {
-		err = rt.guard(ctx, slog.String("prompt", p.Name), "", func(ctx context.Context) (err error) {
+		err = rt.guard(ctx, slog.String("prompt", p.Name), "", p.Proxy != nil, func(ctx context.Context) (err error) {
 			result, err = p.get(ctx, checker, request.Params.Arguments)
 			return err
 		})
@@ -63,8 +63,11 @@ func (rt *Runtime) promptHandler(p Prompt, checker *schema.Checker) server.Promp
 
 func (p Prompt) get(ctx context.Context, checker *schema.Checker, given map[string]string) (*mcp.GetPromptResult, error) {
 	if p.Proxy != nil {
-		encoded, err := p.Proxy(ctx, given)
-		return parseProxied(encoded, err, mcp.ParseGetPromptResult)
+		result, err := p.Proxy(ctx, given)
+		if err != nil {
+			return nil, err
+		}
+		return verbatimPrompt(result)
 	}
 	encoded, err := json.Marshal(given)
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	stdjson "encoding/json"
 	"errors"
-	"fmt"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -62,8 +61,8 @@ func Verbatim(result jsontext.Value) (Result, error) {
 		Meta       map[string]jsontext.Value `json:"_meta"`
 		Type       mcp.ResultType            `json:"resultType"`
 	}
-	if err := json.Unmarshal(result, &parts, stdio.Lenient); err != nil {
-		return Result{}, fault.Unavailable.Errorf("the server's reply is not a tool's result")
+	if json.Unmarshal(result, &parts, stdio.Lenient) != nil || parts.Type.IsComplete() && parts.Content == nil && parts.Structured == nil {
+		return Result{}, errMalformedReply
 	}
 	if !parts.Type.IsComplete() {
 		return Result{}, fault.Unavailable.Errorf("the server wants input from the client, which is not passed on").Hint("Connect to that server directly")
@@ -110,14 +109,44 @@ func Forwardable(ctx context.Context) []Listing {
 	return listings
 }
 
-// parseProxied decodes another server's result with one of mcp-go's parsers.
-func parseProxied[R any](result jsontext.Value, err error, parse func(*stdjson.RawMessage) (*R, error)) (*R, error) {
-	if err != nil {
-		return nil, err
+var errMalformedReply = fault.Unavailable.Errorf("the server's reply is not the result that was asked for")
+
+// encodedResource is to a resource's contents as [encodedContent] is to a block.
+type encodedResource struct {
+	mcp.ResourceContents
+	encoded jsontext.Value
+}
+
+func (r encodedResource) MarshalJSON() ([]byte, error) { return r.encoded, nil }
+
+func verbatimContents(result jsontext.Value) ([]mcp.ResourceContents, error) {
+	var parts struct {
+		Contents []jsontext.Value `json:"contents"`
 	}
-	parsed, err := parse(new(stdjson.RawMessage(result)))
-	if err != nil {
-		return nil, fmt.Errorf("the server's reply is malformed: %w", err)
+	if json.Unmarshal(result, &parts, stdio.Lenient) != nil || parts.Contents == nil {
+		return nil, errMalformedReply
 	}
-	return parsed, nil
+	contents := make([]mcp.ResourceContents, len(parts.Contents))
+	for i, encoded := range parts.Contents {
+		contents[i] = encodedResource{encoded: encoded}
+	}
+	return contents, nil
+}
+
+func verbatimPrompt(result jsontext.Value) (*mcp.GetPromptResult, error) {
+	var parts struct {
+		Description string `json:"description"`
+		Messages    []struct {
+			Role    mcp.Role       `json:"role"`
+			Content jsontext.Value `json:"content"`
+		} `json:"messages"`
+	}
+	if json.Unmarshal(result, &parts, stdio.Lenient) != nil || parts.Messages == nil {
+		return nil, errMalformedReply
+	}
+	messages := make([]mcp.PromptMessage, len(parts.Messages))
+	for i, message := range parts.Messages {
+		messages[i] = mcp.NewPromptMessage(message.Role, encodedContent{block: Block(message.Content)})
+	}
+	return mcp.NewGetPromptResult(parts.Description, messages), nil
 }

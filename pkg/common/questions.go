@@ -55,6 +55,7 @@ func malformedAnswer(problem string) error {
 func (c *call) askNow(ctx context.Context, request mcp.InputRequest, wait time.Duration) (jsontext.Value, error) {
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
+	defer context.AfterFunc(c.rt.serving, cancel)() // no answer can arrive after that
 	var answer any
 	var err error
 	switch {

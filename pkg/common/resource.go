@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
@@ -27,9 +26,11 @@ type Resource struct {
 	MIMEType    string
 	// Read gets the URI that was asked for, and must bound what it returns.
 	Read func(ctx context.Context, uri string) (Contents, error)
-	// Proxy stands in for Read, and returns another server's whole result. As
-	// several servers may offer one URI, it checks [MayUse] itself.
+	// Proxy stands in for Read. It returns another server's whole result, within
+	// a time limit of its own.
 	Proxy func(ctx context.Context, uri string) (jsontext.Value, error)
+	// Aliases are its names on further servers that offer the same URI.
+	Aliases []string
 
 	template *uritemplate.Template
 }
@@ -54,13 +55,12 @@ func (c Contents) protocolForm(uri string) mcp.ResourceContents {
 func (rt *Runtime) SetResources(resources ...Resource) error {
 	var fixed []server.ServerResource
 	var templates []server.ServerResourceTemplate
-	seen := map[string]bool{}
-	all := slices.Concat(rt.server.Resources, resources)
-	for i, r := range all {
-		if seen[r.URI] {
+	all := map[string]*Resource{}
+	for _, r := range slices.Concat(rt.server.Resources, resources) {
+		if all[r.URI] != nil {
 			return fmt.Errorf("there is already a resource %s", r.URI)
 		}
-		seen[r.URI] = true
+		all[r.URI] = &r
 		if !strings.Contains(r.URI, "{") {
 			definition := mcp.Resource{URI: r.URI, Name: r.Name, Description: r.Description, MIMEType: r.MIMEType}
 			fixed = append(fixed, server.ServerResource{Resource: definition, Handler: rt.resourceHandler(r)})
@@ -70,7 +70,7 @@ func (rt *Runtime) SetResources(resources ...Resource) error {
 		if err != nil {
 			return fmt.Errorf("resource %s: %w", r.URI, err)
 		}
-		all[i].template = template
+		r.template = template
 		definition := mcp.ResourceTemplate{URITemplate: &mcp.URITemplate{Template: template}, Name: r.Name, Description: r.Description, MIMEType: r.MIMEType}
 		templates = append(templates, server.ServerResourceTemplate{Template: definition, Handler: rt.resourceHandler(r)})
 	}
@@ -83,7 +83,7 @@ func (rt *Runtime) SetResources(resources ...Resource) error {
 func (rt *Runtime) resourceHandler(r Resource) func(context.Context, mcp.ReadResourceRequest) ([]mcp.ResourceContents, error) {
 	return func(ctx context.Context, request mcp.ReadResourceRequest) (contents []mcp.ResourceContents, err error) {
 		uri := request.Params.URI
-		err = rt.guard(ctx, slog.String("resource", r.Name), uri, func(ctx context.Context) (err error) {
+		err = rt.guard(ctx, slog.String("resource", r.Name), uri, r.Proxy != nil, func(ctx context.Context) (err error) {
 			if !r.allows(ctx) {
 				return noSuchResource(uri)
 			}
@@ -94,53 +94,52 @@ func (rt *Runtime) resourceHandler(r Resource) func(context.Context, mcp.ReadRes
 	}
 }
 
-func (r Resource) allows(ctx context.Context) bool { return r.Proxy != nil || MayUse(ctx, r.Name) }
+// nameFor returns the name under which the caller may use the resource.
+func (r Resource) nameFor(ctx context.Context) (name string, allowed bool) {
+	for _, name := range append([]string{r.Name}, r.Aliases...) {
+		if MayUse(ctx, name) {
+			return name, true
+		}
+	}
+	return "", false
+}
+
+func (r Resource) allows(ctx context.Context) bool {
+	_, allowed := r.nameFor(ctx)
+	return allowed
+}
 
 func (r Resource) read(ctx context.Context, uri string) ([]mcp.ResourceContents, error) {
-	if r.Proxy == nil {
-		contents, err := r.Read(ctx, uri)
-		contents.MIMEType = cmp.Or(contents.MIMEType, r.MIMEType)
-		return []mcp.ResourceContents{contents.protocolForm(uri)}, err
+	if r.Proxy != nil {
+		result, err := r.Proxy(ctx, uri)
+		if err != nil {
+			return nil, err
+		}
+		return verbatimContents(result)
 	}
-	encoded, err := r.Proxy(ctx, uri)
-	result, err := parseProxied(encoded, err, mcp.ParseReadResourceResult)
-	if err != nil {
-		return nil, err
+	contents, err := r.Read(ctx, uri)
+	contents.MIMEType = cmp.Or(contents.MIMEType, r.MIMEType)
+	return []mcp.ResourceContents{contents.protocolForm(uri)}, err
+}
+
+// listedName returns the name under which the caller sees the resource at uri.
+func (rt *Runtime) listedName(ctx context.Context, uri string) (name string, allowed bool) {
+	if r, ok := (*rt.resources.Load())[uri]; ok {
+		return r.nameFor(ctx)
 	}
-	return result.Contents, nil
+	return "", false
 }
 
 // mayRead reports whether uri is a resource that the caller may use.
 func (rt *Runtime) mayRead(ctx context.Context, uri string) bool {
-	all := rt.resources.Load()
-	return all != nil && slices.ContainsFunc(*all, func(r Resource) bool {
-		return (r.URI == uri || r.template != nil && r.template.Regexp().MatchString(uri)) && r.allows(ctx)
-	})
+	for _, r := range *rt.resources.Load() {
+		if (r.URI == uri || r.template != nil && r.template.Regexp().MatchString(uri)) && r.allows(ctx) {
+			return true
+		}
+	}
+	return false
 }
 
 func noSuchResource(uri string) error {
 	return fault.NotFound.Errorf("there is no resource %.200q", uri)
-}
-
-// guard gives work that is not a tool call the pipeline's recovery, deadline
-// and audit, and turns its error into one of the protocol.
-func (rt *Runtime) guard(ctx context.Context, subject slog.Attr, target string, work func(context.Context) error) (err error) {
-	started := time.Now()
-	defer func() {
-		status := "ok"
-		if err != nil {
-			status = string(fault.CodeOf(err))
-			err = server.NewHandlerError(asProtocolError(ctx, err))
-		}
-		rt.record(ctx, subject, fmt.Sprintf("%.*s", maxAuditTarget, target), status, started)
-	}()
-	defer rt.recoverAs(func(cause error) { err = cause })
-	limited, cancel := context.WithTimeout(ctx, cmp.Or(rt.policy.timeouts[""], defaultTimeout))
-	defer cancel()
-	return work(rt.outsideTool(limited))
-}
-
-// outsideTool returns a context in which Budget, Client and Audit work.
-func (rt *Runtime) outsideTool(ctx context.Context) context.Context {
-	return context.WithValue(ctx, callKey{}, &call{rt: rt, finished: true})
 }

@@ -2,6 +2,7 @@ package common
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"log/slog"
@@ -36,12 +37,14 @@ type Runtime struct {
 	protocol   *server.MCPServer
 	serverInfo []byte
 
+	// serving ends when the server takes no more messages.
+	serving context.Context
 	// offered holds the tools that can be called now.
 	offered atomic.Pointer[map[string]*servedTool]
 
-	// resources are the current ones, for finding who may subscribe.
-	resources atomic.Pointer[[]Resource]
-	// awaited counts the calls from mcp-go that are running.
+	// resources are the current ones by URI, for finding who may use them.
+	resources atomic.Pointer[map[string]*Resource]
+	// awaited counts the calls, reads and prompts that mcp-go is waiting for.
 	awaited atomic.Int64
 
 	mu         sync.Mutex
@@ -66,6 +69,7 @@ func newRuntime(s Server, set *settings.Set, shared options, logs *logging.Logs)
 		budget: int(shared.Budget), remote: shared.HTTP != "", sealer: seal.New(answerTime),
 		serverInfo: fmt.Appendf(nil, `{"name":%q,"version":%q}`, s.binary(), version.String()),
 	}
+	rt.resources.Store(new(map[string]*Resource))
 	hooks := &server.Hooks{}
 	capabilities := append(rt.hideForbidden(hooks),
 		server.WithHooks(hooks), server.WithToolCapabilities(s.Live), server.WithInstructions(s.Instructions))

@@ -84,6 +84,9 @@ type Needs = catalog.Needs
 // A Size is a number of bytes. As a setting it is written 4096, 32KiB or 1GB.
 type Size = settings.Size
 
+// ParseDuration reads a duration as a setting is written: 500ms, 30s, 14d or 30.
+func ParseDuration(text string) (time.Duration, error) { return settings.ParseDuration(text) }
+
 // Main runs the server as the process's command line says, and exits.
 func Main(server Server) {
 	p := Process{Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}

@@ -11,6 +11,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/mcpkit/mcpkit/pkg/common/internal/httpserve"
 	"github.com/mcpkit/mcpkit/pkg/fault"
 )
 
@@ -73,7 +74,7 @@ func (s *subscriptions) inspect(ctx context.Context, id, message any) error {
 		if s.count(session) >= maxSubscriptions {
 			return errTooManySubscriptions
 		}
-		lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
+		lasting, cancel := httpserve.Detach(ctx)
 		if err := s.watch(lasting, uri); err != nil {
 			cancel()
 			return err

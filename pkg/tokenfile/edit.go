@@ -16,6 +16,9 @@ const secretPrefix = "mcpkit_"
 // Add returns the file's data with a new token, and that token's secret.
 // Comments survive. name is for errors.
 func Add(name string, data []byte, token Token) (edited []byte, secret string, err error) {
+	if token.Tools != nil && len(token.Tools) == 0 {
+		return nil, "", fmt.Errorf("the token %s would allow nothing; name a tool", token.Name) // and written, it would have no list
+	}
 	secret = secretPrefix + rand.Text() + rand.Text()
 	token.SHA256 = Hash(secret)
 	if err := token.check(); err != nil {

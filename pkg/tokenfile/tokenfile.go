@@ -79,6 +79,9 @@ func Parse(name string, data []byte) ([]Token, error) {
 			token.Tools = []string{} // a list with every line removed allows nothing
 		}
 		err := token.check()
+		if flag := valueOf(node, "read_only"); flag != nil && flag.ShortTag() == "!!null" {
+			err = errors.New("read_only is blank; write true or false")
+		}
 		if slices.ContainsFunc(file.Tokens[:i], func(earlier Token) bool { return earlier.SHA256 == token.SHA256 }) {
 			err = errors.New("an earlier token has the same sha256")
 		}

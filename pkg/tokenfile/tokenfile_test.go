@@ -46,6 +46,7 @@ func TestMistakesAreNamed(t *testing.T) {
 	for edit, want := range map[[2]string]string{
 		{"version: 1", "version: 2\nnew: key"}: "upgrade",
 		{"read_only", "readonly"}:              `line 7: unknown key "readonly"`,
+		{"read_only: true", "read_only:"}:      "write true or false",
 		{"2bb80d", ""}:                         "line 4: sha256",
 		{"list_*", "list_["}:                   "not a name or a glob",
 		{"reports", "local"}:                   "is kept for",

@@ -106,9 +106,24 @@ func (l *httpLink) request(ctx context.Context, id int64, method string, params 
 		if reply.Error.Data != nil {
 			refusal.Data, _ = json.Marshal(reply.Error.Data) // it was decoded from JSON
 		}
+		l.checkSession(ctx, method, refusal)
 		return nil, refusal
 	}
 	return oneLine(reply.Result), nil
+}
+
+// checkSession ends a connection whose session a restarted server has lost. The
+// protocol says 404 for that, but many servers give a general error, to a ping too.
+func (l *httpLink) checkSession(ctx context.Context, method string, refusal *Error) {
+	const generalError = -32000
+	switch {
+	case l.revision == "" || mcp.IsModernProtocol(l.revision):
+	case refusal.Code != generalError && refusal.Code != mcp.INVALID_REQUEST:
+	case method == string(mcp.MethodPing):
+		l.client.die(fmt.Errorf("the server has lost the session: %s", refusal.Message))
+	default:
+		_, _ = l.client.Do(ctx, Request{Method: string(mcp.MethodPing)}) // its refusal comes back here
+	}
 }
 
 // headers returns those that mirror the body in revision 2026-07-28.

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -19,20 +17,18 @@ import (
 	"github.com/mcpkit/mcpkit/pkg/fault"
 )
 
-const (
-	// defaultTimeout lets a server's own time limit speak first.
-	defaultTimeout = 55 * time.Second
-	// ancestorsVariable lists the configs of the gateways above a process.
-	ancestorsVariable = "MCPKIT_GATEWAY_ANCESTORS"
-)
+// defaultTimeout lets a server's own time limit speak first.
+const defaultTimeout = 55 * time.Second
 
 // An entry is one server of the config.
 type entry struct {
 	// name starts the names of its tools.
-	name      string
-	target    client.Target
-	timeout   time.Duration
-	perCaller bool
+	name   string
+	target client.Target
+	// unstartable, if set, is what is wrong with the target.
+	unstartable error
+	timeout     time.Duration
+	perCaller   bool
 }
 
 // loadConfig tells mcpkit's servers to keep their tools from the config and from private.
@@ -57,40 +53,13 @@ func loadConfig(path string, private []string, expand func(string) (string, erro
 		if err != nil {
 			return nil, fmt.Errorf("%s, line %d: server %q: %w", path, given.Line, given.Name, err)
 		}
-		if e.target, err = targetOf(given, env, expand); err != nil {
-			slog.Error("the server cannot start", "server", e.name, "error", err)
-			continue
-		}
+		e.target, e.unstartable = targetOf(given, env, expand)
 		entries = append(entries, e)
 	}
 	if len(entries) == 0 {
-		return nil, fmt.Errorf("%s has no server that can start; add one under mcpServers", path)
+		return nil, fmt.Errorf("%s has no server; add one under mcpServers", path)
 	}
 	return entries, nil
-}
-
-// childEnvironment leaves out the gateway's own settings. It refuses a config
-// that lists its own gateway, which would start copies without end.
-func childEnvironment(config string, private []string) ([]string, error) {
-	real, err := filepath.EvalSymlinks(config)
-	if err == nil {
-		real, err = filepath.Abs(real)
-	}
-	if err != nil {
-		return nil, err
-	}
-	ancestors := os.Getenv(ancestorsVariable)
-	if slices.Contains(strings.Split(ancestors, "\n"), real) {
-		return nil, fmt.Errorf("%s lists the gateway that serves it; remove that entry", config)
-	}
-	env := slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "MCP_GATEWAY_") })
-	private = append(private, config)
-	for i, path := range private {
-		if private[i], err = filepath.Abs(path); err != nil {
-			return nil, err
-		}
-	}
-	return append(env, ancestorsVariable+"="+ancestors+"\n"+real, common.PrivateFilesVariable+"="+strings.Join(private, "\n")), nil
 }
 
 // readOwnKeys reads the two keys that the gateway adds to the usual ones.
@@ -110,8 +79,8 @@ func (e *entry) readOwnKeys(given hostconfig.Entry) error {
 			slog.Warn(`ignored a timeout with no unit; write it as "90s"`, "server", e.name)
 		case key == "timeout":
 			var err error
-			if e.timeout, err = time.ParseDuration(strings.Trim(string(value), `"`)); err != nil || e.timeout <= 0 {
-				return fmt.Errorf(`%s is not a duration such as "90s"`, key)
+			if e.timeout, err = common.ParseDuration(strings.Trim(string(value), `"`)); err != nil {
+				return fmt.Errorf("%s: %w", key, err)
 			}
 		case fault.Nearest(key, []string{"perCaller"}) != "":
 			// Ignored, it would leave callers sharing what they were meant not to.

@@ -11,7 +11,6 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -86,9 +85,6 @@ func (g *gateway) start(ctx context.Context, rt *common.Runtime, expand func(str
 	return nil
 }
 
-// mayOffer vouches for the tools of a server that has not said what they are.
 func (g *gateway) mayOffer(tool string) bool {
-	return slices.ContainsFunc(g.upstreams, func(u *upstream) bool {
-		return strings.HasPrefix(tool, u.name+separator) && !u.hasListed()
-	})
+	return slices.ContainsFunc(g.upstreams, func(u *upstream) bool { return u.vouchFor(tool) })
 }

@@ -50,6 +50,13 @@ func (u *upstream) newOffer() *offer {
 			o.tools = append(o.tools, tool)
 		}
 	}
+	// A flag that was meant for one of these tools must not leave it unguarded.
+	for _, name := range u.vouchedNames() {
+		if !slices.ContainsFunc(o.tools, func(t common.Tool) bool { return t.Name == name }) {
+			u.shared.log.Error("offering none of the server's tools, since a flag names one that it does not have", "tool", name)
+			o.tools = nil
+		}
+	}
 	for _, d := range u.definitions(client.Prompts) {
 		o.prompts = append(o.prompts, u.prompt(d))
 	}
@@ -139,13 +146,15 @@ func (g *gateway) publish(changed []client.List) {
 	defer g.publishing.Unlock()
 	var all offer
 	var resources []common.Resource
-	seen := map[string]bool{}
+	placeOf := map[string]int{}
 	for _, u := range g.upstreams {
 		o := u.offer.Load()
 		all.tools, all.prompts = append(all.tools, o.tools...), append(all.prompts, o.prompts...)
 		for _, r := range o.routes {
-			if !seen[r.URI] {
-				seen[r.URI], resources = true, append(resources, r.Resource)
+			if i, shared := placeOf[r.URI]; shared {
+				resources[i].Aliases = append(resources[i].Aliases, r.Name)
+			} else {
+				placeOf[r.URI], resources = len(resources), append(resources, r.Resource)
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
@@ -14,6 +15,9 @@ import (
 	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/pkg/fault"
 )
+
+// subscribeTime is short, since subscriptions to one server wait for each other.
+const subscribeTime = 10 * time.Second
 
 // A route leads from a resource to its server. URIs are not renamed, so that
 // the links in a tool's result still work.
@@ -51,10 +55,13 @@ func (g *gateway) tryOwners(ctx context.Context, uri string, try func(*upstream)
 	}
 	var err error = fault.NotFound.Errorf("there is no resource %.200q", uri)
 	for i, u := range slices.Compact(append(listing, fitting...)) {
-		if failure := try(u); failure == nil || i == 0 {
-			if err = failure; err == nil {
-				break
-			}
+		failure := try(u)
+		if failure == nil {
+			return nil
+		}
+		// A server that finds nothing there is more likely the owner than one that refuses.
+		if refusal, _ := errors.AsType[common.ProtocolError](failure); i == 0 || refusal.Code == mcp.RESOURCE_NOT_FOUND {
+			err = failure
 		}
 	}
 	return err
@@ -75,7 +82,9 @@ func (g *gateway) subscribe(ctx context.Context, uri string, changed func()) err
 // subscribe follows a resource until ctx ends, across restarts of the server.
 func (u *upstream) subscribe(ctx context.Context, uri string, changed func()) error {
 	s := u.supervisorFor(ctx)
-	c, err := s.connection(ctx)
+	limited, cancel := context.WithTimeout(ctx, u.timeout)
+	defer cancel()
+	c, err := s.connection(limited)
 	if err != nil {
 		return err
 	}
@@ -86,7 +95,7 @@ func (u *upstream) subscribe(ctx context.Context, uri string, changed func()) er
 		default:
 		}
 	}
-	if err := c.Subscribe(ctx, uri, note); err != nil {
+	if err := u.follow(ctx, c, uri, note); err != nil {
 		return fault.Unavailable.Errorf("the server %s refused the subscription: %w", u.name, refusalOnly(err))
 	}
 	go func() {
@@ -98,7 +107,7 @@ func (u *upstream) subscribe(ctx context.Context, uri string, changed func()) er
 				if c, err = s.next(ctx); err != nil {
 					return
 				}
-				if err := c.Subscribe(ctx, uri, note); err != nil {
+				if err := u.follow(ctx, c, uri, note); err != nil {
 					s.log.Warn("cannot renew a subscription", "uri", uri, "error", err)
 				}
 				note() // it may have changed meanwhile
@@ -108,6 +117,13 @@ func (u *upstream) subscribe(ctx context.Context, uri string, changed func()) er
 		}
 	}()
 	return nil
+}
+
+// follow subscribes until ctx ends, unless the server does not agree in time.
+func (u *upstream) follow(ctx context.Context, c *client.Client, uri string, changed func()) error {
+	ctx, giveUp := context.WithCancel(ctx)
+	defer time.AfterFunc(min(u.timeout, subscribeTime), giveUp).Stop()
+	return c.Subscribe(ctx, uri, changed)
 }
 
 // refusalOnly keeps a dead server's stderr from reaching a caller.

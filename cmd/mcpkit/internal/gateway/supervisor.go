@@ -32,7 +32,9 @@ type supervisor struct {
 	running *sync.WaitGroup
 	server  string
 	target  client.Target
-	log     *slog.Logger
+	// unstartable, if set, is what is wrong with the target.
+	unstartable error
+	log         *slog.Logger
 	// refresh reads the server's lists, after connecting and on a change.
 	refresh func(context.Context, *client.Client) error
 	// setUp hears whether the server is up.
@@ -49,6 +51,11 @@ type supervisor struct {
 func (s *supervisor) start() {
 	s.tried, s.replaced = make(chan struct{}), make(chan struct{})
 	markTried := sync.OnceFunc(func() { close(s.tried) })
+	if s.unstartable != nil {
+		s.log.Error("the server cannot start", "error", s.unstartable)
+		markTried()
+		return
+	}
 	s.running.Go(func() {
 		delays := backoff.NewExponentialBackOff()
 		delays.InitialInterval, delays.MaxInterval, delays.Multiplier = firstRetry, longRetry, 2
@@ -145,11 +152,16 @@ func (s *supervisor) latest() (live *client.Client, replaced <-chan struct{}) {
 	return live, s.replaced
 }
 
-// connection returns a live connection for a request, or soon gives up. Why a
-// server is down stays in the log, as its stderr may hold secrets.
+// connection returns a live connection for a request. It waits out the first
+// start, and soon gives up on a later one. Why a server is down stays in the
+// log, as its stderr may hold secrets.
 func (s *supervisor) connection(ctx context.Context) (*client.Client, error) {
 	if c, _ := s.latest(); c != nil {
 		return c, nil
+	}
+	select {
+	case <-s.tried:
+	case <-ctx.Done():
 	}
 	ctx, cancel := context.WithTimeout(ctx, restartWait)
 	defer cancel()

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -30,19 +31,39 @@ type upstream struct {
 
 	mu       sync.Mutex
 	byCaller map[string]*supervisor
+	// vouched are the tools that flags named before the server had listed any.
+	vouched []string
 }
 
 func newUpstream(ctx context.Context, g *gateway, e entry) *upstream {
 	u := &upstream{entry: e, gateway: g, byCaller: map[string]*supervisor{}}
 	u.offer.Store(&offer{})
 	u.shared = &supervisor{
-		ctx: ctx, running: &g.running, server: e.name, target: e.target, log: slog.With("server", e.name),
+		ctx: ctx, running: &g.running, server: e.name, target: e.target, unstartable: e.unstartable, log: slog.With("server", e.name),
 		refresh: u.refresh, setUp: g.metrics.upGauge(e.name),
 	}
 	return u
 }
 
 func (u *upstream) hasListed() bool { return u.offer.Load().listed }
+
+// vouchFor reports whether the server may turn out to have a tool, and if so
+// has that checked once it says.
+func (u *upstream) vouchFor(tool string) bool {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if !strings.HasPrefix(tool, u.name+separator) || u.hasListed() {
+		return false
+	}
+	u.vouched = append(u.vouched, tool)
+	return true
+}
+
+func (u *upstream) vouchedNames() []string {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	return u.vouched
+}
 
 // refresh reads all lists and publishes those that differ.
 func (u *upstream) refresh(ctx context.Context, c *client.Client) error {
@@ -80,7 +101,7 @@ func (u *upstream) supervisorFor(ctx context.Context) *supervisor {
 		target := u.target
 		target.Env = append(slices.Clone(target.Env), common.CallerVariable+"="+caller)
 		u.byCaller[caller] = &supervisor{
-			ctx: u.shared.ctx, running: u.shared.running, server: u.name, target: target, log: u.shared.log.With("caller", caller),
+			ctx: u.shared.ctx, running: u.shared.running, server: u.name, target: target, unstartable: u.unstartable, log: u.shared.log.With("caller", caller),
 			refresh: func(context.Context, *client.Client) error { return nil }, setUp: func(bool) {},
 		}
 		u.byCaller[caller].start()

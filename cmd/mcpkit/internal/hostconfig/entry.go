@@ -99,9 +99,9 @@ func (f *File) entry(keys []string, member hujson.ObjectMember) Entry {
 		case "headers", "http_headers":
 			e.Headers = r.table(value)
 		case "disabled":
-			e.Disabled = value.Value.Kind() == 't'
+			e.Disabled = r.truth(value) == "true"
 		case "enabled":
-			e.Disabled = value.Value.Kind() == 'f'
+			e.Disabled = r.truth(value) == "false"
 		}
 	}
 	return *e
@@ -128,6 +128,18 @@ func (r fieldReader) text(value *hujson.Value) string {
 		}
 	}
 	return textOf(value.Value.(hujson.Literal))
+}
+
+// truth returns "true", "false" or, for null, "".
+func (r fieldReader) truth(value *hujson.Value) string {
+	switch value.Value.Kind() {
+	case 't', 'f':
+		return value.Value.(hujson.Literal).String()
+	case 'n':
+	default:
+		r.malformed("is not true or false", "Write one of those, without quotes")
+	}
+	return ""
 }
 
 func (r fieldReader) list(value *hujson.Value) (texts []string) {

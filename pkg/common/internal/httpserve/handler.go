@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
-	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 	"github.com/mark3labs/mcp-go/mcp"
@@ -20,7 +19,6 @@ type handler struct {
 	callers    callers
 	transports *transports
 	routes     map[string]http.Handler
-	bodyBytes  atomic.Int64
 	log        *slog.Logger
 }
 
@@ -70,14 +68,13 @@ func (h *handler) serve(w *timedWriter, r *http.Request) *refusal {
 	if refused != nil {
 		return refused
 	}
-	release, refused := h.callers.named(grant.Name).admit(w)
+	share, refused := h.callers.named(grant.Name).admit(w)
 	if refused != nil {
 		return refused
 	}
-	defer release()
-	ctx, cancel := context.WithCancel(context.WithValue(r.Context(), tokenKey{}, &grant.Token))
+	defer share.release()
+	ctx, cancel := whileGranted(context.WithValue(r.Context(), grantKey{}, grant))
 	defer cancel()
-	defer context.AfterFunc(grant.valid, cancel)()
 	r = r.WithContext(ctx)
 
 	name := strings.TrimPrefix(r.URL.Path, "/")
@@ -88,18 +85,37 @@ func (h *handler) serve(w *timedWriter, r *http.Request) *refusal {
 		route.ServeHTTP(w, r)
 		return nil
 	}
-	body, free, refused := h.readBody(w, r)
-	defer free()
-	if refused != nil {
-		return refused
+	body, refused := share.readBody(w, r)
+	if refused == nil {
+		refused = h.transports.serve(w, r, body, share)
 	}
-	return h.transports.serve(w, r, body)
+	if ctx.Err() != nil && !w.begun { // mcp-go would leave an empty 200
+		return &refusal{http.StatusServiceUnavailable, "unavailable: the request was ended, as its token changed or the server is stopping."}
+	}
+	return refused
 }
 
-type tokenKey struct{}
+type grantKey struct{}
 
 // TokenFrom returns the token of the request in ctx, or nil off HTTP.
 func TokenFrom(ctx context.Context) *tokenfile.Token {
-	token, _ := ctx.Value(tokenKey{}).(*tokenfile.Token)
-	return token
+	if g, ok := ctx.Value(grantKey{}).(*grant); ok {
+		return &g.Token
+	}
+	return nil
+}
+
+// Detach returns a context that outlives the request in ctx, but not its token.
+func Detach(ctx context.Context) (context.Context, context.CancelFunc) {
+	return whileGranted(context.WithoutCancel(ctx))
+}
+
+func whileGranted(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	g, ok := ctx.Value(grantKey{}).(*grant)
+	if !ok {
+		return ctx, cancel
+	}
+	disarm := context.AfterFunc(g.valid, cancel)
+	return ctx, func() { disarm(); cancel() }
 }

@@ -32,7 +32,7 @@ type Config struct {
 	// Routes are further handlers by name, served at /name to the tokens that
 	// allow that name.
 	Routes map[string]http.Handler
-	// Calling reports whether any tool call is running.
+	// Calling reports whether any tool call, resource read or prompt is running.
 	Calling func() bool
 	Log     *slog.Logger
 }

@@ -16,11 +16,10 @@ import (
 )
 
 const (
-	// maxOpenRequests is for each caller, and counts streams.
+	// These two are for each caller. Streams count as open requests.
 	maxOpenRequests = 2048
-	// maxBodyBytes is for the bodies of all open requests together.
-	maxBodyBytes = 256 << 20
-	bodyTime     = time.Minute
+	maxOpenBytes    = 64 << 20
+	bodyTime        = time.Minute
 	// writeTime is how long a client may leave one write unread.
 	writeTime = 30 * time.Second
 )
@@ -31,8 +30,8 @@ type callers struct {
 }
 
 type caller struct {
-	limiter *rate.Limiter
-	open    atomic.Int64
+	limiter     *rate.Limiter
+	open, bytes atomic.Int64
 
 	mu sync.Mutex
 	// sessions are the ids of the caller's sessions, oldest first.
@@ -51,48 +50,68 @@ func (cs *callers) named(name string) *caller {
 	return c.(*caller)
 }
 
-func (c *caller) admit(w http.ResponseWriter) (release func(), refused *refusal) {
-	var limit string
-	switch {
-	case !c.limiter.Allow():
-		limit = fmt.Sprintf("%g requests a second", c.limiter.Limit())
-	case c.open.Add(1) > maxOpenRequests:
-		c.open.Add(-1)
-		limit = fmt.Sprintf("%d open requests", maxOpenRequests)
-	default:
-		return func() { c.open.Add(-1) }, nil
-	}
-	w.Header().Set("Retry-After", "1")
-	return nil, &refusal{http.StatusTooManyRequests, "unavailable: over the limit of " + limit + ". Wait a second."}
+// A share is what one open request takes of its caller's limits.
+type share struct {
+	caller *caller
+	bytes  int64
+	// holders counts who must release it: the HTTP request, and on SSE its call.
+	holders atomic.Int32
 }
 
-// readBody reads the body, and leaves it readable again. Its bytes count
-// against the total until free is called.
-func (h *handler) readBody(w *timedWriter, r *http.Request) (body []byte, free func(), refused *refusal) {
-	size := r.ContentLength
-	if size < 0 {
-		size = stdio.MaxMessageBytes
+func (c *caller) admit(w http.ResponseWriter) (*share, *refusal) {
+	if !c.limiter.Allow() {
+		return nil, overLimit(w, fmt.Sprintf("%g requests a second", c.limiter.Limit()))
 	}
+	s := &share{caller: c}
+	s.holders.Store(1)
+	if c.open.Add(1) > maxOpenRequests {
+		s.release()
+		return nil, overLimit(w, fmt.Sprintf("%d open requests", maxOpenRequests))
+	}
+	return s, nil
+}
+
+func overLimit(w http.ResponseWriter, limit string) *refusal {
+	w.Header().Set("Retry-After", "1")
+	return &refusal{http.StatusTooManyRequests, "unavailable: over the limit of " + limit + ". Wait a second."}
+}
+
+func (s *share) release() {
+	if s.holders.Add(-1) == 0 {
+		s.caller.open.Add(-1)
+		s.caller.bytes.Add(-s.bytes)
+	}
+}
+
+var errOpenBytes = errors.New("too many open bytes")
+
+// Write counts a body's bytes as they arrive.
+func (s *share) Write(p []byte) (int, error) {
+	s.bytes += int64(len(p))
+	if s.caller.bytes.Add(int64(len(p))) > maxOpenBytes {
+		return 0, errOpenBytes
+	}
+	return len(p), nil
+}
+
+// readBody reads the body, and leaves it readable again.
+func (s *share) readBody(w *timedWriter, r *http.Request) ([]byte, *refusal) {
 	tooLarge := &refusal{http.StatusRequestEntityTooLarge, "too_large: " + stdio.TooLarge}
-	if size > stdio.MaxMessageBytes {
-		return nil, func() {}, tooLarge
+	if r.ContentLength > stdio.MaxMessageBytes {
+		return nil, tooLarge
 	}
-	free = func() { h.bodyBytes.Add(-size) }
-	if h.bodyBytes.Add(size) > maxBodyBytes {
-		w.Header().Set("Retry-After", "1")
-		return nil, free, &refusal{http.StatusServiceUnavailable, "unavailable: too many large requests are open. Wait a second."}
+	body, err := io.ReadAll(io.TeeReader(http.MaxBytesReader(w.ResponseWriter, r.Body, stdio.MaxMessageBytes), s))
+	switch _, over := errors.AsType[*http.MaxBytesError](err); {
+	case over:
+		return nil, tooLarge
+	case errors.Is(err, errOpenBytes):
+		return nil, overLimit(w, fmt.Sprintf("%d MiB in open requests", maxOpenBytes>>20))
+	case err != nil:
+		return nil, &refusal{http.StatusRequestTimeout, "timeout: the request's body did not arrive."}
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(w.ResponseWriter, r.Body, size))
-	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return nil, free, tooLarge
-	} else if err != nil {
-		return nil, free, &refusal{http.StatusRequestTimeout, "timeout: the request's body did not arrive."}
-	}
-	h.bodyBytes.Add(int64(len(body)) - size)
-	size = int64(len(body))
 	w.limitRead(0)
 	r.Body = io.NopCloser(bytes.NewReader(body))
-	return body, free, nil
+	return body, nil
 }
 
 // A timedWriter limits each write and not the whole reply, which may be a
@@ -100,11 +119,13 @@ func (h *handler) readBody(w *timedWriter, r *http.Request) (body []byte, free f
 type timedWriter struct {
 	http.ResponseWriter
 	control *http.ResponseController
+	// begun says that the status has been sent.
+	begun bool
 }
 
 func newTimedWriter(w http.ResponseWriter) *timedWriter {
 	w.Header().Set("X-Accel-Buffering", "no") // or nginx holds back progress
-	return &timedWriter{w, http.NewResponseController(w)}
+	return &timedWriter{ResponseWriter: w, control: http.NewResponseController(w)}
 }
 
 // limitRead with 0 lifts the limit. A connection that refuses a deadline, here
@@ -117,7 +138,13 @@ func (w *timedWriter) limitRead(limit time.Duration) {
 	_ = w.control.SetReadDeadline(deadline)
 }
 
+func (w *timedWriter) WriteHeader(status int) {
+	w.begun = true
+	w.ResponseWriter.WriteHeader(status)
+}
+
 func (w *timedWriter) Write(p []byte) (int, error) {
+	w.begun = true
 	_ = w.control.SetWriteDeadline(time.Now().Add(writeTime))
 	return w.ResponseWriter.Write(p)
 }

@@ -53,6 +53,7 @@ func newTransports(config Config, callers *callers) *transports {
 		}),
 	)
 	hooks := config.Protocol.GetHooks()
+	hooks.AddOnRequestInitialization(claimSSEMessage)
 	hooks.AddOnRegisterSession(t.opened)
 	hooks.AddOnUnregisterSession(t.closed)
 	return t
@@ -63,7 +64,7 @@ func ssePrefix(ctx context.Context) string {
 	return hex.EncodeToString([]byte(TokenFrom(ctx).Name)) + "-"
 }
 
-func (t *transports) serve(w http.ResponseWriter, r *http.Request, body []byte) *refusal {
+func (t *transports) serve(w http.ResponseWriter, r *http.Request, body []byte, share *share) *refusal {
 	switch r.URL.Path {
 	case "/mcp":
 		if isSessionlessCancel(r, body) {
@@ -77,22 +78,11 @@ func (t *transports) serve(w http.ResponseWriter, r *http.Request, body []byte) 
 		if !strings.HasPrefix(r.URL.Query().Get("sessionId"), ssePrefix(r.Context())) {
 			return &refusal{http.StatusNotFound, "not_found: no such session. Open /sse again."}
 		}
-		t.sse.MessageHandler().ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), sseKey{}, t.sse)))
+		t.serveSSEMessage(w, r, share)
 	default:
 		return &refusal{http.StatusNotFound, "not_found: nothing is at this path. Use /mcp, or /sse for an older client."}
 	}
 	return nil
-}
-
-type sseKey struct{}
-
-// Notify sends a notification to the client of the request in ctx, before any
-// later reply. On SSE, mcp-go's own way lets the reply overtake it.
-func Notify(ctx context.Context, protocol *server.MCPServer, notification mcp.JSONRPCNotification) error {
-	if sse, ok := ctx.Value(sseKey{}).(*server.SSEServer); ok {
-		return sse.SendEventToSession(server.ClientSessionFromContext(ctx).SessionID(), notification)
-	}
-	return protocol.SendNotificationToClient(ctx, notification.Method, notification.Params.AdditionalFields)
 }
 
 // isSessionlessCancel finds the notifications that mcp-go would match against
