@@ -72,6 +72,13 @@ func TestSearchesSkipProtectedFiles(t *testing.T) {
 		s.hides(command)
 	}
 	s.prints("echo piped | rg pi", "piped\n")
+
+	// Many names in one folder are checked from its listing.
+	bash(t, root, "set -e; touch one/{a,z}{1..20}")
+	s.hides("cat one/*", "key=public", "one/link", "one/Server.PEM")
+	for _, name := range []string{"link", ".env", "private/x"} {
+		s.denies("cat one/a{1..20} one/" + name + " one/z{1..20}")
+	}
 }
 
 func TestGitSkipsProtectedFiles(t *testing.T) {
@@ -92,6 +99,7 @@ func TestGitSkipsProtectedFiles(t *testing.T) {
 		s.hides(command)
 	}
 	s.prints("git log --oneline -Shunter", "")
+	s.prints("git shortlog -sn --since 2000-01-01", "     2\tA\n")
 	s.prints("git log --follow -p --format=%s a.txt | head -1", "one\n")
 	start(t, "--sandbox=off", filepath.Join(root, "sub")).hides("git show HEAD~", "not in a git repository inside")
 }
@@ -121,6 +129,7 @@ func TestGitRunsNoHelper(t *testing.T) {
 
 func TestRules(t *testing.T) {
 	root := project(t, map[string]string{"policy.yaml": `
+deny_paths: [private]
 commands:
   - {command: expr, flags: [-v], operands: text}
   - {command: fold, flags: [-s], value_flags: [-w]}
@@ -138,6 +147,7 @@ tools:
 		s.denies(command, "--deny")
 	}
 	s.prints("fold -sw3 a.txt | head -1", "alp\n")
+	s.denies("head private/x", "--deny-path")
 	s.denies("fold -b a.txt", "-b", "-s -w")
 	s.denies("fold ../outside/secret.txt", "outside")
 	servertest.Contains(t, s.Text("greet", args{"who": "a b; $(c) *"}), "[a b; $(c) *][--times=1]")

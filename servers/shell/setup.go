@@ -76,7 +76,11 @@ func (s *shell) loadPolicy(rt *common.Runtime) error {
 	if s.config, err = policy.Load(s.settings.Policy, s.settings.Options, first); err != nil {
 		return err
 	}
-	paths := safepath.Config{Names: s.settings.Names, OwnFiles: rt.OwnFiles(), Private: rt.PrivateFiles(), ReadOnly: s.config.ReadOnlyDirs}
+	names := safepath.Names{
+		DenyPaths:  slices.Concat(s.config.DenyPaths, s.settings.DenyPaths),
+		AllowPaths: slices.Concat(s.config.AllowPaths, s.settings.AllowPaths),
+	}
+	paths := safepath.Config{Names: names, OwnFiles: rt.OwnFiles(), Private: rt.PrivateFiles(), ReadOnly: s.config.ReadOnlyDirs}
 	if s.config.Write {
 		paths.Writable = s.settings.Roots
 	} else {

@@ -156,17 +156,22 @@ func hidden(match string, typed []string) bool {
 
 // vetMatches checks the fields that came from the disk, not from the typed text.
 func (e *expansion) vetMatches(fields, typed []string) (kept []string, denied error) {
-	for _, field := range fields {
-		if !slices.Contains(typed, field) {
-			if err := e.scope.Dir.Forbids(field); err != nil {
-				e.LeftOut, denied = append(e.LeftOut, field), err
-				continue
-			}
-			if field = filepath.ToSlash(field); strings.HasPrefix(field, "-") {
-				field = "./" + field
-			}
+	leftOut := map[string]bool{}
+	for field, err := range e.scope.Dir.CheckReads(fields) {
+		if errors.Is(err, fault.Denied) && !slices.Contains(typed, field) {
+			e.LeftOut, leftOut[field], denied = append(e.LeftOut, field), true, err
 		}
-		kept = append(kept, field)
+	}
+	for _, field := range fields {
+		switch {
+		case leftOut[field]:
+		case slices.Contains(typed, field):
+			kept = append(kept, field)
+		case strings.HasPrefix(field, "-"):
+			kept = append(kept, "./"+filepath.ToSlash(field))
+		default:
+			kept = append(kept, filepath.ToSlash(field))
+		}
 	}
 	if len(kept) > 0 {
 		return kept, nil
@@ -184,7 +189,11 @@ func (e *expansion) readDir(name string) (entries []fs.DirEntry, err error) {
 	}
 	path, err := e.scope.Dir.Resolve(name, safepath.Read)
 	if err == nil {
-		entries, err = workdir.Entries(path)
+		var listed []safepath.Entry
+		_, listed, err = workdir.List(path)
+		for _, entry := range listed {
+			entries = append(entries, dirEntry{entry})
+		}
 	}
 	e.reads, e.entries = e.reads+1, e.entries+len(entries)
 	switch {
@@ -195,6 +204,14 @@ func (e *expansion) readDir(name string) (entries []fs.DirEntry, err error) {
 	}
 	return entries, nil
 }
+
+// A dirEntry has what globbing asks of an [fs.DirEntry].
+type dirEntry struct{ entry safepath.Entry }
+
+func (d dirEntry) Name() string             { return d.entry.Name }
+func (d dirEntry) IsDir() bool              { return d.entry.IsDir() }
+func (d dirEntry) Type() fs.FileMode        { return d.entry.Type }
+func (dirEntry) Info() (fs.FileInfo, error) { return nil, errors.ErrUnsupported }
 
 func explain(err error) error {
 	if unset, ok := errors.AsType[expand.UnsetParameterError](err); ok {

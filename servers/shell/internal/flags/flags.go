@@ -80,6 +80,9 @@ func (g Grammar) All() []string {
 
 // Listed reports whether word is in a list separated by spaces.
 func Listed(list, word string) bool {
+	if word == "" || !strings.Contains(list, word) {
+		return false
+	}
 	for item := range strings.FieldsSeq(list) {
 		if item == word {
 			return true
@@ -90,7 +93,7 @@ func Listed(list, word string) bool {
 
 func (g Grammar) kind(flag string) (Kind, bool) {
 	for kind, list := range g.lists() {
-		if strings.Contains(list, flag) && Listed(list, flag) {
+		if Listed(list, flag) {
 			return Kind(kind), true
 		}
 	}
@@ -179,7 +182,7 @@ func (p *parser) add(kind Kind, flag, value string, joined bool) error {
 	case want != 1, p.Spaced && !joined:
 	case len(flag) > 2:
 		arg.words = []string{fmt.Sprintf("%s=%s", flag, arg.Value)}
-	case kind == Optional, dashed, strings.HasPrefix(arg.Value, "=") && joined:
+	case kind == Optional, dashed && !p.Spaced, strings.HasPrefix(arg.Value, "=") && joined:
 		arg.words = []string{flag + arg.Value}
 	}
 	p.args = append(p.args, arg)

@@ -29,9 +29,11 @@ type Options struct {
 
 // Config is a whole policy, as a file holds it.
 type Config struct {
-	Options  `yaml:",inline"`
-	Commands []FlagList `yaml:"commands"`
-	Tools    []Named    `yaml:"tools"`
+	Options    `yaml:",inline"`
+	DenyPaths  []string   `yaml:"deny_paths"`
+	AllowPaths []string   `yaml:"allow_paths"`
+	Commands   []FlagList `yaml:"commands"`
+	Tools      []Named    `yaml:"tools"`
 }
 
 // A FlagList allows a command with only these flags.

@@ -132,10 +132,14 @@ func (p *Policy) byPreset(call preset.Call) (d Decision, err error) {
 }
 
 func unknown(argv []string) error {
-	refusal := &preset.Refusal{Rule: argv[0], Instead: "show_policy lists what is"}
+	refusal := &preset.Refusal{Rule: argv[0], Instead: "show_policy lists the allowed commands"}
 	switch {
 	case isPath(argv[0]):
 		refusal.Instead = "Give an allowed program's name without a folder"
+	case argv[0] == "[":
+		refusal.Instead = "Use test"
+	case argv[0] == "awk":
+		refusal.Instead = "Try cut, sed -n, grep -o or jq"
 	case argv[0] == "xargs":
 		refusal.Instead = "Give the command a glob such as src/**/*.go"
 	case flags.Listed("go npm yarn pnpm cargo git docker make dotnet uv", argv[0]) && len(argv) > 1 && !strings.HasPrefix(argv[1], "-"):

@@ -1,6 +1,7 @@
 package preset
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path/filepath"
@@ -37,11 +38,12 @@ func (p *Preset) checkGit(call Call) (Run, Screen, error) {
 		return run, nil, &Refusal{name, name + " is not allowed", "Git's allowed subcommands are " + strings.Join(GitCommands(), ", ")}
 	}
 	g.sub = gitCommands[g.name]
-	if g.name == "shortlog" && !call.Piped && !slices.ContainsFunc(words, func(word string) bool { return !strings.HasPrefix(word, "-") || word == "--all" }) {
-		words = append(slices.Clip(words), "HEAD") // what it assumes at a terminal
-	}
 	if g.parsed, err = g.sub.parse("git "+g.name, call, words); err != nil {
 		return run, nil, err
+	}
+	if g.name == "shortlog" && !call.Piped && len(g.paths) == 0 && !g.args.Has("--all") {
+		head, _ := g.sub.Parse([]string{"HEAD"}) // what it assumes at a terminal
+		g.args = append(g.args, head...)
 	}
 	if err := g.checkOperands(call.Dir); err != nil {
 		return run, nil, err
@@ -121,7 +123,8 @@ func (g gitCall) checkOperands(top workdir.Dir) error {
 		if strings.HasPrefix(operand, ":!") || strings.HasPrefix(operand, ":^") || strings.HasPrefix(operand, ":(exclude") {
 			continue
 		}
-		if err := g.Dir.Forbids(operand); err != nil {
+		// Git drops "x/.." without looking at x.
+		if err := cmp.Or(g.Dir.Forbids(operand), g.Dir.Forbids(filepath.Clean(operand))); err != nil {
 			return err
 		}
 		paths := afterColons(operand[len(filepath.VolumeName(operand)):])
@@ -133,9 +136,9 @@ func (g gitCall) checkOperands(top workdir.Dir) error {
 			return fault.TooLarge.Errorf("an operand of git has more than %d colons", maxColons)
 		}
 		for _, path := range paths {
-			path = strings.TrimPrefix(path, "/")
+			path = filepath.Clean(strings.TrimPrefix(path, "/"))
 			err := g.Dir.Forbids(path)
-			if err == nil && !strings.HasPrefix(path, "../") {
+			if err == nil && !strings.HasPrefix(path, "..") {
 				err = top.Forbids(path)
 			}
 			if err != nil {

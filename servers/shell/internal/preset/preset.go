@@ -132,10 +132,8 @@ func (p *Preset) Check(call Call) (Run, Screen, error) {
 	if err != nil {
 		return run, nil, err
 	}
-	for _, path := range use.paths {
-		if err := call.Dir.CheckRead(path); err != nil {
-			return run, nil, err
-		}
+	for _, err := range call.Dir.CheckReads(use.paths) {
+		return run, nil, err
 	}
 	if run.Args = use.args.Words(); c.inOrder && use.args.Has("--") {
 		return run, nil, fault.InvalidArgument.Errorf("%s does not take -- here", name).Hint("Start a name that looks like a flag with ./")

@@ -43,12 +43,15 @@ func (s *survey) walk(ctx context.Context, folder safepath.Path) error {
 	if s.follows {
 		s.folders[folder.Real] = folder
 	}
-	entries, err := workdir.Entries(folder)
+	listed, entries, err := workdir.List(folder)
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) {
 		return nil // nor can the program list it
 	}
 	for i := 0; err == nil && i < len(entries); i++ {
-		name, kind := entries[i].Name(), entries[i].Type()
+		name, kind := entries[i].Name, entries[i].Type
+		if kind.IsRegular() && listed.Protection(name) != safepath.Secret {
+			continue
+		}
 		child, denial := folder.Child(name, safepath.Read)
 		if denial == nil && (kind.IsDir() || s.follows && !kind.IsRegular()) {
 			child, denial = s.dir.Resolve(child.Real, safepath.Read)

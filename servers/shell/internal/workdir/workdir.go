@@ -5,8 +5,10 @@ package workdir
 import (
 	"errors"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -16,6 +18,9 @@ import (
 
 // Null is the name of the empty device in a command line, on every system.
 const Null = "/dev/null"
+
+// worthListing is how many names in one folder cost more to check than its listing.
+const worthListing = 16
 
 // A Dir is a working folder inside the roots.
 type Dir struct {
@@ -79,23 +84,45 @@ func (d Dir) IsDir(name string) bool {
 	return exists
 }
 
-// Entries lists a checked folder, in no order.
-func Entries(path safepath.Path) ([]fs.DirEntry, error) {
+// List returns a checked folder's entries in byte order. The folder is closed
+// again, and still says how they are protected.
+func List(path safepath.Path) (*safepath.Dir, []safepath.Entry, error) {
 	switch {
 	case path.Info == nil:
-		return nil, fs.ErrNotExist
+		return nil, nil, fs.ErrNotExist
 	case !path.Info.IsDir():
-		return nil, syscall.ENOTDIR
+		return nil, nil, syscall.ENOTDIR
 	}
-	root, err := path.OpenDir()
+	folder, err := path.Enter()
 	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	folder, err := root.Open(".")
-	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer folder.Close()
-	return folder.ReadDir(-1)
+	entries, err := folder.Entries()
+	return folder, entries, err
+}
+
+// CheckReads is [Dir.CheckRead] for each name, and yields those that fail.
+// Where a glob gave many names in one folder, one listing settles its plain files.
+func (d Dir) CheckReads(names []string) iter.Seq2[string, error] {
+	return func(yield func(string, error) bool) {
+		var listed string
+		var folder *safepath.Dir
+		var entries []safepath.Entry
+		for i, name := range names {
+			parent, base := filepath.Split(name)
+			if (folder == nil || parent != listed) && i+worthListing < len(names) && filepath.Dir(names[i+worthListing]) == filepath.Dir(name) {
+				path, _ := d.Resolve(parent+".", safepath.Read) // on a failure, each name is checked alone
+				folder, entries, _ = List(path)
+				listed = parent
+			}
+			at, found := slices.BinarySearchFunc(entries, safepath.Entry{Name: base}, safepath.Entry.Compare)
+			if found && parent == listed && entries[at].Type == 0 && folder.Protection(base) != safepath.Secret {
+				continue
+			}
+			if err := d.CheckRead(name); err != nil && !yield(name, err) {
+				return
+			}
+		}
+	}
 }
