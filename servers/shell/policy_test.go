@@ -104,6 +104,17 @@ func TestGitSkipsProtectedFiles(t *testing.T) {
 	start(t, "--sandbox=off", filepath.Join(root, "sub")).hides("git show HEAD~", "not in a git repository inside")
 }
 
+func TestGitWorktree(t *testing.T) {
+	servertest.Program(t, "git")
+	root := project(t, nil)
+	bash(t, root, "set -e; git init -q; git add .; git commit -qm one; git worktree add -q ../linked")
+	linked := filepath.Join(root, "../linked")
+	start(t, "--sandbox=off", linked).hides("git log", "keeps its data elsewhere", "--read-only-dir")
+	s := start(t, "--read-only-dir", root, linked)
+	s.prints("git log --format=%s", "one\n")
+	servertest.Lacks(t, s.run("git -C "+root+" count-objects -v"), "[stderr]")
+}
+
 func TestGitRunsNoHelper(t *testing.T) {
 	servertest.Program(t, "git")
 	root := project(t, map[string]string{"helper": "#!/bin/sh\ntouch \"$0.ran\"\ncat\n", ".gitattributes": "*.txt filter=f diff=d\n", "m/.gitattributes": "* filter=g\n", "m/x": "1\n"})
@@ -154,6 +165,9 @@ tools:
 	s.Fails(fault.InvalidArgument, "greet", args{"who": "--help"})
 	s.Fails(fault.InvalidArgument, "greet", args{"who": "a", "times": 9})
 	s.Fails(fault.InvalidArgument, "greet", args{})
+	for _, text := range []string{"process.env", "/api: fix it"} {
+		servertest.Contains(t, s.Text("greet", args{"who": text}), text)
+	}
 	s.Fails(fault.Denied, "greet", args{"who": "../outside/secret.txt"})
 	servertest.Contains(t, s.Text("show_policy", nil), root+" (read-only)", "git push", "arbitrary code", "NOT enforced", "greet")
 	servertest.Contains(t, s.Text("show_policy", args{"command": "git log"}), "--oneline")

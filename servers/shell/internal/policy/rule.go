@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -147,9 +148,21 @@ func checkUnknown(args []string, dir workdir.Dir, write bool) error {
 	return nil
 }
 
-// looksLikePath tells a path from text such as "process.env" or "/api: fix it".
+// looksLikePath tells a path from text such as "process.env" or "/api: fix it",
+// and on Windows from a switch such as /c.
 func looksLikePath(dir workdir.Dir, name string) bool {
-	_, err := os.Lstat(dir.Join(name))
-	_, parentErr := os.Lstat(filepath.Dir(dir.Join(name)))
-	return err == nil || strings.ContainsAny(name, `/\`) && (!strings.ContainsAny(name, " \n") || parentErr == nil && strings.Count(name, "/") > 1 || strings.HasPrefix(name, "../"))
+	// On Windows, even looking at \\host\share would contact that host.
+	if filepath.VolumeName(name) != "" {
+		return true
+	}
+	exists := func(path string) bool { _, err := os.Lstat(path); return err == nil }
+	switch lastSlash := strings.LastIndexAny(name, `/\`); {
+	case exists(dir.Join(name)), strings.HasPrefix(name, "../"):
+		return true
+	case lastSlash < 0, lastSlash == 0 && runtime.GOOS == "windows":
+		return false
+	case strings.ContainsAny(name, " \n"):
+		return lastSlash > 0 && exists(dir.Join(name[:lastSlash]))
+	}
+	return true
 }

@@ -99,10 +99,13 @@ type gitConfig struct {
 // disarm returns the start of a git command that runs none of the repository's helpers.
 func (p *Preset) disarm(repo repository, dir string, probe Probe) (Run, error) {
 	run := Run{Dir: dir, Args: []string{"--no-pager"}, Env: []string{
-		"GIT_DIR=" + repo.git.Path, "GIT_COMMON_DIR=" + repo.common.Path, "GIT_WORK_TREE=" + repo.top.Path,
+		"GIT_DIR=" + repo.git.Path, "GIT_WORK_TREE=" + repo.top.Path,
 		"GIT_CONFIG_GLOBAL=" + workdir.Null, "GIT_OPTIONAL_LOCKS=0",
 		"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", // a partial clone would fetch through a helper
 	}}
+	if pointer, _ := repo.git.Resolve("commondir", safepath.Read); pointer.Info != nil {
+		run.Env = append(run.Env, "GIT_COMMON_DIR="+repo.common.Path)
+	}
 	config, err := p.gitConfig(repo, run, probe)
 	if err != nil {
 		return run, err

@@ -16,7 +16,8 @@ import (
 func TestMain(m *testing.M) {
 	switch os.Getenv("CHILD") {
 	case "parent":
-		child := exec.Command(os.Args[0])
+		self, _ := os.Executable()
+		child := exec.Command(self)
 		child.Env, child.Stdout = append(os.Environ(), "CHILD=sleeper"), os.Stdout
 		_ = child.Run()
 	case "sleeper":
