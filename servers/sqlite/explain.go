@@ -35,7 +35,7 @@ func (s *server) explainQuery(ctx context.Context, args explainQueryArgs) (commo
 		}
 		stmt, err := r.Prepare(args.Query)
 		if err != nil {
-			return common.Result{}, err
+			return common.Result{}, r.Explain(args.Query, err)
 		}
 		defer stmt.Close()
 		if err = stmt.Explain(); err == nil && args.Params != "" {

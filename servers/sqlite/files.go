@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -46,10 +47,16 @@ func (s *server) target(ctx context.Context, name string, overwrite bool) (safep
 	if err == nil {
 		err = path.CheckChangeable()
 	}
-	if err == nil && path.Info != nil && !overwrite {
-		err = fault.Conflict.Errorf("%s exists", path.Real).Hint("Choose another path, or set overwrite")
+	if err != nil {
+		return path, err
 	}
-	return path, err
+	if path.Info != nil && !overwrite {
+		return path, fault.Conflict.Errorf("%s exists", path.Real).Hint("Choose another path, or set overwrite")
+	}
+	if _, err := os.Stat(filepath.Dir(path.Real)); errors.Is(err, fs.ErrNotExist) {
+		return path, fault.NotFound.Errorf("the folder %s does not exist", filepath.Dir(path.Real)).Hint("Choose a path in one that does")
+	}
+	return path, nil
 }
 
 func (s *server) exportQuery(ctx context.Context, args exportQueryArgs) (common.Result, error) {

@@ -23,6 +23,7 @@ func TestExportQuery(t *testing.T) {
 	}
 	s.Fails(fault.Conflict, "export_query", args{"query": "SELECT 1", "path": "a.csv"})
 	s.Fails(fault.InvalidArgument, "export_query", args{"query": "SELECT 1", "path": "a.xlsx"})
+	s.Fails(fault.NotFound, "export_query", args{"query": "SELECT 1", "path": "none/a.csv"})
 	s.Fails(fault.Denied, "export_query", args{"query": "CREATE TABLE t (a)", "path": "b.csv"})
 	s.Fails(fault.InvalidArgument, "export_query", args{"query": "SELECT 1 UNION ALL SELECT json('{')", "path": "a.csv", "overwrite": true})
 	equal(t, contents(t, dir), want)

@@ -69,7 +69,7 @@ func (q pagedQuery) run(r *database.Reader) (common.Result, error) {
 	}
 	switch {
 	case stmt.Err() != nil:
-		return common.Result{}, stmt.Err()
+		return common.Result{}, r.Explain(q.sql, stmt.Err())
 	case !hasRow:
 		return common.Text(page.Finish("")), nil
 	case page.Rows == 0:

@@ -107,6 +107,18 @@ func TestReadQueryRefusesToWrite(t *testing.T) {
 	equal(t, query(s, "SELECT count(*) n FROM t"), "n\n3")
 }
 
+func TestARepeatedQuerySeesOthersChanges(t *testing.T) {
+	path := makeDB(t, shop)
+	s, other := serve(t, path), outsider(t, path)
+	call := args{"query": "SELECT * FROM u WHERE x >= ?", "params": "[1]", "limit": 1}
+	equal(t, s.Text("read_query", call), "x\n1\n[more: call again with offset=1]")
+	run(t, other, "ALTER TABLE u ADD y DEFAULT 'new'") // which fails if the unfinished query holds its lock
+	call["params"] = "[2]"
+	equal(t, s.Text("read_query", call), "x | y\n2 | new")
+	run(t, other, "DROP TABLE u")
+	s.Fails(fault.NotFound, "read_query", call)
+}
+
 func TestPaging(t *testing.T) {
 	s := serve(t, ":memory:")
 	sql := counting + "SELECT i FROM n LIMIT 110"

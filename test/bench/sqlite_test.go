@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mcpkit/mcpkit/pkg/common/servertest"
 )
@@ -92,6 +93,13 @@ func BenchmarkSQLiteRead(b *testing.B) {
 		m := compare(b, "read_query, "+c.title+" on "+title, c.n, 2, rivals.asking(c.sql, "Balls to the Wall")...)
 		atMost("of the smaller reply's bytes", float64(m[0].replyBytes)/float64(min(m[1].replyBytes, m[2].replyBytes)), 0.5)
 	}
+	// We keep the last statement prepared, which new SQL each time gains nothing from.
+	sides, others := rivals.asking("SELECT * FROM Track WHERE TrackId = 2", "Balls"), rivals.asking("SELECT * FROM Track WHERE 2 = TrackId", "Balls")
+	for i := range sides {
+		runs, turn := []func() ([]byte, time.Duration){sides[i].run, others[i].run}, 0
+		sides[i].run = func() ([]byte, time.Duration) { turn++; return runs[turn%2]() }
+	}
+	compare(b, "read_query, a point query that differs from the last", 5000, 2, sides...)
 }
 
 func BenchmarkSQLiteGroupBy(b *testing.B) {

@@ -44,15 +44,6 @@ func (db *Database) Read(ctx context.Context, work func(*Reader) error) error {
 	return err
 }
 
-// Prepare prepares one statement of any kind, without running it.
-func (r *Reader) Prepare(sql string) (*engine.Stmt, error) {
-	stmt, err := r.Conn.Prepare(sql)
-	if err != nil {
-		return nil, r.Explain(sql, err)
-	}
-	return stmt, nil
-}
-
 // Explain adds to an error in preparing sql what was meant, or why a table is missing.
 func (r *Reader) Explain(sql string, err error) error {
 	if unread := r.csvTable(schema.MissingTable(err)).Err; unread != nil {
@@ -63,9 +54,9 @@ func (r *Reader) Explain(sql string, err error) error {
 
 // Query prepares one statement that only reads, and binds params. The caller closes it.
 func (r *Reader) Query(sql string, params *Params) (*engine.Stmt, error) {
-	stmt, err := r.Prepare(sql)
+	stmt, err := r.PrepareQuery(sql)
 	if err != nil {
-		return nil, err
+		return nil, r.Explain(sql, err)
 	}
 	if !stmt.OnlyReads() {
 		err = fault.Denied.Errorf("this statement writes, and the tool only reads").Hint("%s", r.Database.howToWrite())

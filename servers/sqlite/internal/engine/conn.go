@@ -61,7 +61,9 @@ type Conn struct {
 	lockedSince time.Time
 	authorizer  authorizer
 	onChange    func(Change)
-	patterns    map[string]*regexp.Regexp
+	// kept is the last query, ready to run again.
+	kept     *Stmt
+	patterns map[string]*regexp.Regexp
 }
 
 // connections lets a callback find its Conn from SQLite's handle.
@@ -144,6 +146,7 @@ func (c *Conn) configure() error {
 
 // Close rolls back what is not committed. All statements must be closed.
 func (c *Conn) Close() {
+	c.kept.free()
 	connections.Delete(c.db)
 	lib.Xsqlite3_close_v2(c.tls, c.db)
 	c.tls.Free(2 * wordBytes)

@@ -13,6 +13,9 @@ import (
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/sqltext"
 )
 
+// maxKeptBytes bounds the memory that an idle connection holds for its last query.
+const maxKeptBytes = 16 << 10
+
 var errNoStatement = fault.InvalidArgument.Errorf("the query holds no SQL statement")
 
 // Prepare prepares SQL that must be one statement. The caller closes it.
@@ -90,6 +93,21 @@ func (c *Conn) Each(sql string, visit func(row []Value), args ...Value) error {
 func (c *Conn) Int(sql string, args ...Value) (n int64, err error) {
 	err = c.Each(sql, func(row []Value) { n = row[0].Int }, args...)
 	return n, err
+}
+
+// PrepareQuery is [Conn.Prepare] for SQL that may well come again, as the next
+// page or with other parameters. Closing it keeps it for that.
+func (c *Conn) PrepareQuery(sql string) (stmt *Stmt, err error) {
+	if stmt = c.kept; stmt != nil && stmt.keptAs == sql {
+		c.kept = nil
+		return stmt, nil
+	}
+	// A pragma or a plan is settled while it is prepared, and quoted names are checked only then.
+	if stmt, err = c.Prepare(sql); err == nil && len(sql) <= maxKeptBytes && !stmt.Does(Pragma) && lib.Xsqlite3_stmt_isexplain(c.tls, stmt.handle) == 0 &&
+		!strings.Contains(sql, `"`) {
+		stmt.keptAs = sql
+	}
+	return stmt, err
 }
 
 func (c *Conn) sqlString(sql string) (uintptr, error) {

@@ -15,6 +15,8 @@ type Stmt struct {
 	conn                *Conn
 	handle              uintptr
 	controlsTransaction bool
+	// keptAs is the SQL by which [Conn.PrepareQuery] finds it again, or "".
+	keptAs string
 	// bound is C memory that holds the bound texts.
 	bound     uintptr
 	boundSize int
@@ -22,13 +24,22 @@ type Stmt struct {
 	err       error
 }
 
-// Close frees the statement, which may be nil.
+// Close ends the statement, which may be nil.
 func (s *Stmt) Close() {
-	if s == nil {
+	if s == nil || s.keptAs == "" || s.err != nil || s.boundSize > maxKeptBytes {
+		s.free()
 		return
 	}
-	lib.Xsqlite3_finalize(s.conn.tls, s.handle)
-	lib.Xsqlite3_free(s.conn.tls, s.bound)
+	lib.Xsqlite3_reset(s.conn.tls, s.handle)
+	s.conn.kept.free()
+	s.conn.kept, s.row = s, nil // after a change to the schema, the columns can differ
+}
+
+func (s *Stmt) free() {
+	if s != nil {
+		lib.Xsqlite3_finalize(s.conn.tls, s.handle)
+		lib.Xsqlite3_free(s.conn.tls, s.bound)
+	}
 }
 
 // OnlyReads reports whether running the statement writes nothing.
