@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/mcpkit/mcpkit/pkg/common"
@@ -36,11 +37,11 @@ type server struct {
 	journal   *journal.Journal
 	index     *search.Index
 	converter *convert.Converter
-	watcher   watch.Hub
+	watcher   *watch.Hub
 }
 
 func main() {
-	s := &server{}
+	s := &server{watcher: watch.NewHub(runtime.GOOS)}
 	common.Main(common.Server{
 		Name:         "filesystem",
 		Description:  "Reads, searches and edits files in the folders that you name, and can undo every change.",

@@ -14,22 +14,29 @@ import (
 	"github.com/mcpkit/mcpkit/pkg/fault"
 )
 
-// A Hub shares one watcher, as a system allows few. The zero value is ready.
+// A Hub shares one watcher, as a system allows few.
 type Hub struct {
 	// changing orders the calls to the watcher. The goroutine that takes its
 	// events never waits for this, since such a call may wait for that.
 	changing sync.Mutex
 	watcher  *fsnotify.Watcher
+	budget   budget
 
 	mu sync.Mutex
 	// byFolder has the subscriptions that want each folder's events.
 	byFolder map[string]map[*subscription]bool
 }
 
+// NewHub returns the hub for a system, named as by runtime.GOOS.
+func NewHub(system string) *Hub { return &Hub{budget: budgetFor(system)} }
+
 // add also renews the watch of a folder that has been replaced.
 func (h *Hub) add(dir string, s *subscription) error {
 	h.changing.Lock()
 	defer h.changing.Unlock()
+	if err := h.budget.take(dir); err != nil {
+		return err
+	}
 	if h.watcher == nil {
 		watcher, err := fsnotify.NewWatcher()
 		if err != nil {
@@ -57,6 +64,9 @@ func (h *Hub) remove(dir string, s *subscription) {
 		delete(h.byFolder, dir)
 	}
 	h.mu.Unlock()
+	if isUnused {
+		h.budget.give(dir)
+	}
 	if isUnused && h.watcher != nil {
 		_ = h.watcher.Remove(dir) // a deleted folder has lost its watch already
 	}
@@ -87,7 +97,7 @@ func (h *Hub) dispatch() {
 }
 
 func explain(dir string, err error) error {
-	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EMFILE) {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) {
 		return fault.Unavailable.Errorf("the system ran out of watches at %s", dir).
 			Hint("Watch a smaller folder, or raise fs.inotify.max_user_watches (on macOS, ulimit -n)")
 	}
