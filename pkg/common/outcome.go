@@ -4,6 +4,7 @@ import (
 	stdjson "encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -92,7 +93,7 @@ func (o *outcome) AppendMember(dst []byte) []byte {
 		if i > 0 || o.hasText() {
 			dst = append(dst, ',')
 		}
-		dst = append(dst, block...)
+		dst = append(slices.Grow(dst, len(block)+noteBytes), block...) // with room for what follows
 	}
 	dst = append(dst, ']')
 	if o.record != nil {

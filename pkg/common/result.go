@@ -3,6 +3,7 @@ package common
 import (
 	"encoding/base64"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -55,6 +56,7 @@ func Link(uri, name string) Block {
 
 func media(kind string, data []byte, mimeType string) Block {
 	block := fmt.Appendf(nil, `{"type":%q,"mimeType":%s,"data":"`, kind, jsonquote.Append(nil, mimeType))
+	block = slices.Grow(block, base64.StdEncoding.EncodedLen(len(data))+len(`"}`))
 	return append(base64.StdEncoding.AppendEncode(block, data), `"}`...)
 }
 

@@ -73,12 +73,12 @@ func explain(name string, data []byte, err error) error {
 // pasteMistake names what is hard to see on or just before a line that failed.
 func pasteMistake(data []byte, line int) string {
 	lines := strings.Split(string(data), "\n")
-	near := strings.Join(lines[min(max(0, line-2), len(lines)):min(line, len(lines))], "\n")
+	near := strings.Join(lines[min(max(0, line-5), len(lines)):min(line, len(lines))], "\n")
 	switch {
 	case strings.Contains(near, "```"):
 		return "; remove the ``` lines around the pasted text"
 	case strings.Contains(near, "\u00a0"):
-		return "; replace the no-break space there with a plain one"
+		return "; replace the no-break space on or above that line with a plain one"
 	case strings.Contains("\n"+near, "\n\t"):
 		return "; indent with spaces, not tabs"
 	}

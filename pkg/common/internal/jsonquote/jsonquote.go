@@ -4,6 +4,8 @@
 package jsonquote
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -14,44 +16,37 @@ func Append(dst []byte, s string) []byte {
 	if !utf8.ValidString(s) {
 		s = strings.ToValidUTF8(s, "\uFFFD")
 	}
-	dst = append(slices.Grow(dst, len(s)+len(s)/8+2), '"')
-	for {
-		n := plainPrefix(s)
-		dst = append(dst, s[:n]...)
-		if n == len(s) {
-			return append(dst, '"')
+	dst = append(slices.Grow(dst, len(s)+len(s)/8+16), '"')
+	const each = 0x0101010101010101
+	for len(s) >= 8 {
+		word := binary.LittleEndian.Uint64([]byte(s[:8]))
+		dst = binary.LittleEndian.AppendUint64(dst, word)
+		// Each subtraction sets the top bit of a byte that was smaller. A borrow
+		// can set later ones wrongly, but never an earlier one.
+		control, quote, backslash := word-each*' ', (word^(each*'"'))-each, (word^(each*'\\'))-each
+		special := (control | quote | backslash) &^ word & (each * 0x80)
+		if special == 0 {
+			s = s[8:]
+			continue
 		}
-		switch c := s[n]; c {
-		case '"', '\\':
-			dst = append(dst, '\\', c)
-		case '\n':
-			dst = append(dst, '\\', 'n')
-		case '\r':
-			dst = append(dst, '\\', 'r')
-		case '\t':
-			dst = append(dst, '\\', 't')
-		default:
-			dst = append(dst, '\\', 'u', '0', '0', '0'+c>>4, "0123456789abcdef"[c&0xf])
-		}
-		s = s[n+1:]
+		plain := bits.TrailingZeros64(special) / 8
+		dst, s = appendEscape(dst[:len(dst)-8+plain], s[plain]), s[plain+1:]
 	}
+	for _, c := range []byte(s) {
+		if c < ' ' || c == '"' || c == '\\' {
+			dst = appendEscape(dst, c)
+		} else {
+			dst = append(dst, c)
+		}
+	}
+	return append(dst, '"')
 }
 
-// plainPrefix returns how many bytes at the start of s need no escape.
-func plainPrefix(s string) (n int) {
-	const each = 0x0101010101010101
-	for ; n+8 <= len(s); n += 8 {
-		b := s[n : n+8]
-		word := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-		// Each subtraction sets the top bit of a byte that was smaller.
-		control, quote, backslash := word-each*' ', (word^(each*'"'))-each, (word^(each*'\\'))-each
-		if (control|quote|backslash)&^word&(each*0x80) != 0 {
-			break
-		}
+var shortEscapes = [256]byte{'"': '"', '\\': '\\', '\n': 'n', '\r': 'r', '\t': 't'}
+
+func appendEscape(dst []byte, c byte) []byte {
+	if letter := shortEscapes[c]; letter != 0 {
+		return append(dst, '\\', letter)
 	}
-	for n < len(s) && s[n] >= ' ' && s[n] != '"' && s[n] != '\\' {
-		n++
-	}
-	return n
+	return append(dst, '\\', 'u', '0', '0', '0'+c>>4, "0123456789abcdef"[c&0xf])
 }
