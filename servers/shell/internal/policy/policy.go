@@ -154,6 +154,9 @@ func (p *Policy) byRule(name string, args []string, dir workdir.Dir, why string)
 	if err == nil && isPath(name) && filepath.Clean(dir.Join(name)) != filepath.Clean(p.root.Join(name)) {
 		err = fault.Denied.Errorf("%s is allowed only from %s", name, p.root.Path)
 	}
+	if err == nil {
+		err = p.finder.CheckArguments(path, args)
+	}
 	return Decision{Run: preset.Run{Args: args, Dir: dir.Path}, Name: name, Path: path, Why: why}, err
 }
 

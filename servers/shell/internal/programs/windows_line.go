@@ -7,6 +7,14 @@ import (
 	"github.com/mcpkit/mcpkit/pkg/fault"
 )
 
+// CheckArguments refuses arguments that cannot be passed safely to the program at path.
+func (f *Finder) CheckArguments(path string, args []string) (err error) {
+	if f.extensions != nil {
+		_, _, err = WindowsLine(path, args)
+	}
+	return err
+}
+
 // WindowsLine returns the command line for a program that does not split it as
 // Go expects, or "" for one that does. batch says that cmd.exe must run it.
 func WindowsLine(path string, args []string) (line string, batch bool, err error) {

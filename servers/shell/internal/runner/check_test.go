@@ -50,6 +50,15 @@ func TestArgumentsFitBSD(t *testing.T) {
 	}
 }
 
+func TestBatchArgumentRefusesTheWholeLine(t *testing.T) {
+	r, bin := newRunner(t), servertest.Tree(t, map[string]string{"npm.cmd": ""})
+	windows := programs.NewFinder("windows", func(name string) string { return map[string]string{"PATHEXT": ".CMD"}[name] }, []string{bin}, nil)
+	r.Policy, _ = policy.New(policy.Config{Options: policy.Options{Allow: []string{"npm"}}}, windows, r.Root)
+	if _, err := r.Check(t.Context(), "echo first; npm run 'a&b'", ".", ""); err == nil || !strings.Contains(err.Error(), "batch file") {
+		t.Errorf("got %v", err)
+	}
+}
+
 // FuzzPolicy only checks lines; it runs none.
 func FuzzPolicy(f *testing.F) {
 	for _, seed := range []string{
