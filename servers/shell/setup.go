@@ -127,7 +127,7 @@ func (s *shell) environments(finder *programs.Finder) [2][]string {
 func (s *shell) confinement(roots []string) sandbox.Config {
 	wide := sandbox.Grants{
 		Read:    withPrograms(roots, s.config.Path, slices.Concat(s.summary.PresetFiles, s.summary.RuleFiles)),
-		Network: s.config.Network, Metadata: s.config.Write, Processes: true,
+		Network: s.config.Network, Metadata: s.config.Write, AnyCode: true,
 	}
 	for _, root := range s.runner.Root.Guard.Roots() {
 		if root.Writable {

@@ -56,8 +56,9 @@ func detect(grants [2]Grants) (func(Grants) jail, Report) {
 	return func(g Grants) jail { return &landlockJail{grants: g, abi: abi} }, report
 }
 
-// A landlockJail forks each child from a thread that has confined itself, and
-// that then ends. The server stays unconfined, and no two commands share a domain.
+// A landlockJail forks children from a thread that has confined itself, so the
+// server stays unconfined. For arbitrary code each child has its own thread,
+// which then ends: it can reach neither that thread nor another command.
 type landlockJail struct {
 	grants Grants
 	abi    int
@@ -85,7 +86,10 @@ func (j *landlockJail) start(cmd *exec.Cmd) error {
 	request := forkRequest{cmd, make(chan error, 1)}
 	j.next <- request
 	err := <-request.done
-	j.next = j.prepare()
+	if j.grants.AnyCode {
+		close(j.next)
+		j.next = j.prepare()
+	}
 	return err
 }
 
@@ -122,7 +126,7 @@ func (j *landlockJail) config() landlock.Config {
 
 func (j *landlockJail) rules() []landlock.Rule {
 	read := slices.Clone(j.grants.Read)
-	if j.grants.Processes {
+	if j.grants.AnyCode {
 		read = append(read, "/proc")
 	}
 	for pattern := range strings.FieldsSeq(systemPaths) {
@@ -147,16 +151,17 @@ func (j *landlockJail) rules() []landlock.Rule {
 	return append(rules, write)
 }
 
-// prepare confines a thread in the background, for one request.
+// prepare confines a thread in the background. It serves until the channel closes.
 func (j *landlockJail) prepare() chan<- forkRequest {
 	requests, ruleset := make(chan forkRequest, 1), j.ruleset
 	go onSpareThread(func() {
 		err := confineThread(ruleset, j.grants, j.abi)
-		if request, ok := <-requests; ok {
-			if err == nil {
-				err = request.cmd.Start()
+		for request := range requests {
+			if err != nil {
+				request.done <- err
+			} else {
+				request.done <- request.cmd.Start()
 			}
-			request.done <- err
 		}
 	})
 	return requests

@@ -23,8 +23,9 @@ type Grants struct {
 	Network     bool
 	// Metadata allows chmod and its kind, which Landlock cannot limit to a folder.
 	Metadata bool
-	// Processes allows reading /proc, which some runtimes need.
-	Processes bool
+	// AnyCode says that the programs are not known. They may read /proc, which
+	// some runtimes need, and each is confined apart from the others.
+	AnyCode bool
 }
 
 // A Profile is one of a sandbox's two sets of grants.
@@ -133,7 +134,9 @@ func (s *Sandbox) Start(c Command) (*Process, error) {
 	if runtime.GOOS == "windows" {
 		env = append(env, "USERPROFILE="+home, "APPDATA="+home, "LOCALAPPDATA="+home, "TEMP="+s.temp, "TMP="+s.temp)
 	}
-	_ = os.Mkdir(s.temp, 0o700) // a cleaner of old files may have removed it
+	for _, dir := range []string{s.temp, home} {
+		_ = os.MkdirAll(dir, 0o700) // a cleaner of old files may have removed it
+	}
 	cmd := &exec.Cmd{
 		Path: c.Path, Args: append([]string{name}, c.Args...), Env: append(env, c.Env...), Dir: c.Dir,
 		Stdin: c.Files[0], Stdout: c.Files[1], Stderr: c.Files[2],
