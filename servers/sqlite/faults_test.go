@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -151,7 +152,9 @@ func TestFullDisk(t *testing.T) {
 		"backup_database": {"database": "shop_2", "path": "copy.db"},
 	} {
 		servertest.Contains(t, s.Fails(fault.Unavailable, tool, call), "free space")
+		if !maps.Equal(contents(t, dir), before) {
+			t.Errorf("%s changed the folder", tool)
+		}
 	}
 	equal(t, s.Text("read_query", args{"database": "shop", "query": "SELECT count(*) n FROM t"}), "n\n3")
-	equal(t, fmt.Sprint(contents(t, dir)) == fmt.Sprint(before), true)
 }

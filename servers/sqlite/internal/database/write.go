@@ -62,10 +62,10 @@ func (db *Database) transact(ctx context.Context, commit bool, work func(*engine
 	defer conn.Close()
 	// Only a writer that closes last folds a write-ahead log into the database.
 	defer db.readers.closeIdle()
-	return conn.Within(ctx, func() error {
-		if err := conn.Exec("BEGIN IMMEDIATE"); err != nil {
-			return err
-		}
+	if err := conn.Within(ctx, func() error { return conn.Exec("BEGIN IMMEDIATE") }); err != nil {
+		return err
+	}
+	err = conn.Within(ctx, func() error {
 		if err := work(conn); err != nil {
 			return err
 		}
@@ -74,6 +74,12 @@ func (db *Database) transact(ctx context.Context, commit bool, work func(*engine
 		}
 		return conn.Exec("COMMIT")
 	})
+	if errors.Is(err, fault.Unavailable) {
+		// After a full disk, SQLite leaves the rollback to the next read that may write.
+		conn.Rollback()
+		_ = conn.RefreshSchema()
+	}
+	return err
 }
 
 // Write applies all of a script or none of it.
