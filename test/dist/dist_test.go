@@ -100,8 +100,7 @@ func TestCloneInstallsAndBuildsTheSameBytes(t *testing.T) {
 	if run(t, root, nil, "git", "status", "--porcelain") != "" {
 		servertest.Missing(t, "a checkout with nothing uncommitted, to compare two builds")
 	}
-	archive := built(t, "mcpkit_*"+here+".tar.gz")[0]
-	run(t, clone, []string{"MAKEFLAGS="}, "make", "dist", "PLATFORMS=linux/"+runtime.GOARCH, "VERSION="+strings.Split(filepath.Base(archive), "_")[1])
+	run(t, clone, []string{"MAKEFLAGS="}, "make", "dist", "PLATFORMS=linux/"+runtime.GOARCH)
 	for _, path := range built(t, "*"+here+".*") {
 		first, _ := os.ReadFile(path)
 		if second, err := os.ReadFile(filepath.Join(clone, "dist", filepath.Base(path))); err != nil || !bytes.Equal(first, second) {
