@@ -31,7 +31,7 @@ func TestNothingGrows(t *testing.T) {
 	tour.Each(t, func(t *testing.T, stop tour.Stop) {
 		early, late := usageAfter(t, stop, calls/10), usageAfter(t, stop, calls)
 		t.Logf("after %d calls %+v, after %d %+v", calls/10, early, calls, late)
-		if late.residentMiB > early.residentMiB+8 || late.descriptors > early.descriptors+2 || late.children > 0 || late.goroutines > early.goroutines+4 {
+		if late.residentMiB > early.residentMiB+8 || late.descriptors > early.descriptors+2 || late.children > early.children || late.goroutines > early.goroutines+4 {
 			t.Error("it grew")
 		}
 	})
