@@ -127,9 +127,6 @@ func Named(name string) (Host, error) {
 	return Host{}, fmt.Errorf("there is no host %q. %sThe hosts are %s", name, fault.DidYouMean(name, Names()), strings.Join(Names(), ", "))
 }
 
-// FileName returns the last part of the path of the host's user config.
-func (h Host) FileName() string { return h.userFile }
-
 // inHome is a folder under the home folder, unless a variable names another.
 func inHome(dir, variable string) func(System) string {
 	return func(s System) string {

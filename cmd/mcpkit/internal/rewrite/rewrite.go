@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/rogpeppe/go-internal/lockedfile"
+	"github.com/gofrs/flock"
 )
 
 // maxLinks is how many symbolic links are followed to a file that is not there yet.
@@ -38,11 +38,11 @@ func (f File) Update(edit func(old []byte) ([]byte, error)) (backup string, err 
 	if err := os.MkdirAll(f.Backups, 0o700); err != nil {
 		return "", err
 	}
-	unlock, err := lockedfile.MutexAt(filepath.Join(f.Backups, ".lock")).Lock()
-	if err != nil {
+	turn := flock.New(filepath.Join(f.Backups, ".lock"))
+	if err := turn.Lock(); err != nil {
 		return "", err
 	}
-	defer unlock()
+	defer turn.Close()
 	old, err := f.Read(f.Path)
 	isNew := errors.Is(err, fs.ErrNotExist)
 	if err != nil && !isNew {
