@@ -33,6 +33,8 @@ type evidence struct {
 	least, most float64
 	unit        rune
 	otherUnit   tally
+	// unitless are the numbers, other than zero, that have no unit.
+	unitless tally
 }
 
 // readings counts cells that could be read in two ways.
@@ -112,6 +114,9 @@ func (e *evidence) addNumber(n *number, cell []byte, line int) {
 	for reading := range n.value {
 		e.sum[reading] += n.value[reading]
 		e.hasFraction[reading] = e.hasFraction[reading] || n.hasFraction[reading]
+	}
+	if n.unit == 0 && n.value != [2]float64{} {
+		e.unitless.add(cell, line)
 	}
 	if e.unit == 0 {
 		e.unit = n.unit

@@ -1,6 +1,7 @@
 package csvfile
 
 import (
+	"bytes"
 	"strings"
 	"time"
 )
@@ -29,7 +30,8 @@ func (d *date) read(cell []byte) bool {
 		return true
 	}
 	var parts [3]string
-	rest := string(cell)
+	rest := withoutWeekday(string(cell))
+	start := rest
 	for i := range parts {
 		if parts[i], rest = nextPart(rest, i > 0); parts[i] == "" {
 			return false
@@ -46,10 +48,10 @@ func (d *date) read(cell []byte) bool {
 		// 1.2.10 is more often a version.
 		d.setBoth("20"+last, second, first)
 		d.set(monthFirst, "20"+last, first, second)
-		*d = date{shortYear: (d.valid[0] || d.valid[1]) && (cell[len(first)] != '.' || len(first) == 2 && len(second) == 2)}
+		*d = date{shortYear: (d.valid[0] || d.valid[1]) && (start[len(first)] != '.' || len(first) == 2 && len(second) == 2)}
 	case !isDigit(first[0]):
 		d.setBoth(last, first, second)
-	case !isDigit(second[0]) || cell[len(first)] == '.':
+	case !isDigit(second[0]) || start[len(first)] == '.':
 		d.setBoth(last, second, first)
 	default:
 		d.set(dayFirst, last, second, first)
@@ -68,7 +70,19 @@ func isStandardDate(cell []byte) bool {
 			return false
 		}
 	}
-	return cell[len(cell)-1] != 'M' && cell[len(cell)-1] != 'm'
+	zone := bytes.TrimLeft(cell[min(len(cell), len(pattern)):], "0123456789:.")
+	return len(zone) == 0 || string(zone) == "Z" || len(zone) == len("+00:00") && (zone[0] == '+' || zone[0] == '-') && zone[3] == ':'
+}
+
+// withoutWeekday takes the day's name off "Monday, 15 January 2024" or "Mon 15/01/2024".
+func withoutWeekday(text string) string {
+	name, rest := nextPart(text, false)
+	for day := time.Sunday; day <= time.Saturday && len(name) >= len("Sun"); day++ {
+		if strings.EqualFold(name, day.String()) || strings.EqualFold(name, day.String()[:len("Sun")]) {
+			return strings.TrimLeft(rest, ",. ")
+		}
+	}
+	return text
 }
 
 // hasT reports whether a standard date has T before its time, which would not
@@ -102,15 +116,34 @@ func (d *date) readClock(text string) bool {
 		return true
 	}
 	text = strings.ToUpper(strings.Join(strings.Fields(strings.TrimLeft(text, ",T")), ""))
+	text, zone := cutZone(text)
+	if strings.HasSuffix(text, ".M.") {
+		text = strings.TrimSuffix(text, ".M.") + "M"
+	}
 	for _, layout := range []struct{ read, write string }{
 		{"15:04", " 15:04"}, {"15:04:05", " 15:04:05.999999999"}, {"3:04PM", " 15:04"}, {"3:04:05PM", " 15:04:05.999999999"},
 	} {
 		if clock, err := time.Parse(layout.read, text); err == nil {
-			d.clock = clock.Format(layout.write)
+			d.clock = clock.Format(layout.write) + zone
 			return true
 		}
 	}
 	return false
+}
+
+// cutZone takes a time zone off a clock, and spells it as SQLite needs: Z or +01:00.
+func cutZone(text string) (clock, zone string) {
+	for _, utc := range []string{"Z", "UTC", "GMT"} {
+		if clock, found := strings.CutSuffix(text, utc); found {
+			return clock, "Z"
+		}
+	}
+	sign := strings.IndexAny(text, "+-")
+	digits := strings.Replace(text[sign+1:], ":", "", 1)
+	if sign < 0 || !allDigits(digits) || len(digits) != 2 && len(digits) != 4 {
+		return text, ""
+	}
+	return text[:sign], text[sign:sign+1] + digits[:2] + ":" + (digits + "00")[2:4]
 }
 
 func (d *date) setBoth(year, month, day string) {

@@ -63,6 +63,7 @@ func (t *Table) decideNumbers(c *Column, file [2]bool) {
 	e := &c.seen
 	reading, proven := e.numbers.settle(file)
 	usesComma := strings.Contains(e.numbers.either.first, ",")
+	pointAsThousands := reading == decimalComma && !e.numbers.only[decimalComma].any() && !usesComma
 	switch {
 	case e.numbers.conflict():
 		t.warnOf(c, textWarning+"%s has a decimal point, and %s a decimal comma", e.numbers.only[decimalPoint], e.numbers.only[decimalComma])
@@ -70,7 +71,12 @@ func (t *Table) decideNumbers(c *Column, file [2]bool) {
 	case e.otherUnit.any():
 		t.warnOf(c, textWarning+"%s is not in %c like the rest", e.otherUnit, e.unit)
 		return
-	case !proven && (t.separator == ';' || usesComma && t.separator != ','):
+	case e.unit == '%' && e.unitless.any(): // 0.07 beside 5% may be 7%
+		t.warnOf(c, textWarning+"%s is not in %% like the rest", e.unitless)
+		return
+	case !proven && (t.separator == ';' || usesComma && t.separator != ','),
+		// Between commas, another column's "1,2" is as likely a list as a number.
+		pointAsThousands && t.separator == ',':
 		t.warnOf(c, textWarning+"the mark in %s could be decimal or stand between thousands", e.numbers.either)
 		return
 	case !proven && usesComma:
@@ -79,6 +85,8 @@ func (t *Table) decideNumbers(c *Column, file [2]bool) {
 		t.warnOf(c, "takes the point in %s as a decimal point", e.numbers.either)
 	case reading == decimalComma && t.separator == ',':
 		t.warnOf(c, "has decimal commas, as in %s", e.numbers.respelt)
+	case pointAsThousands && e.unit == 0:
+		t.tellOf(c, "takes the point in %s to stand between thousands, as in the file's other numbers", e.numbers.either)
 	case e.unit != 0:
 		t.tellOf(c, "is in %c", e.unit)
 	case e.numbers.respelt.any():

@@ -84,6 +84,9 @@ func (n *number) readPlain(cell []byte) bool {
 
 func (n *number) readSpelt(cell string) {
 	body, sign := n.stripSignAndUnit(width.Fold.String(cell))
+	if body == "" && sign == '-' && n.unit != 0 && n.unit != '%' {
+		body, sign = "0", 0 // the accounting format writes zero as $-
+	}
 	if body == "" || !isDigit(body[len(body)-1]) {
 		return
 	}

@@ -24,6 +24,8 @@ type record struct {
 	line  int
 	// afterBlank is set if a row with no values came just before.
 	afterBlank bool
+	// joinsRows is set if it has several lines that each look like a whole row.
+	joinsRows bool
 }
 
 func (r record) clone() record {
@@ -96,6 +98,7 @@ func (r *recordReader) next() bool {
 			r.err = err
 		default:
 			r.raw, r.pending, r.linesRead = r.pending[:size], r.pending[size:], r.linesRead+lines
+			r.joinsRows = lines > 1 && r.linesLookLikeRows()
 			if r.extent() > 0 || r.separator == noSeparator && r.raw[0] == '"' { // "" is a lone empty value
 				return true
 			}
@@ -103,6 +106,17 @@ func (r *recordReader) next() bool {
 		}
 	}
 	return false
+}
+
+// linesLookLikeRows reports whether each line of the record has the separators of
+// a whole one, as when an inch or ditto mark closes a stray quote in a later row.
+func (r *recordReader) linesLookLikeRows() bool {
+	for line := range bytes.FieldsFuncSeq(r.raw, func(c rune) bool { return c == '\n' || c == '\r' }) {
+		if bytes.Count(line, []byte{r.separator}) != len(r.cells)-1 {
+			return false
+		}
+	}
+	return len(r.cells) > 1
 }
 
 func (r *recordReader) fill() error {
@@ -139,7 +153,7 @@ func (r *recordReader) split(data []byte) (size, lines int, err error) {
 			}
 			cell = data[start:at]
 		}
-		r.cells = append(r.cells, trim(cell))
+		r.cells = append(r.cells, bare(cell))
 		switch {
 		case at+1 >= len(data) && !r.atEnd:
 			return 0, 0, errShortBuffer
@@ -202,6 +216,16 @@ func countLineEnds(text []byte) int {
 		n += returns - bytes.Count(text, []byte("\r\n"))
 	}
 	return n
+}
+
+// bare returns a value without its padding, and without the ="..." by which
+// exports keep a spreadsheet from dropping leading zeros.
+func bare(cell []byte) []byte {
+	cell = trim(cell)
+	if last := len(cell) - 1; last > 1 && cell[0] == '=' && cell[1] == '"' && bytes.IndexByte(cell[2:], '"') == last-2 {
+		return trim(cell[2:last])
+	}
+	return cell
 }
 
 // trim removes the spaces, and the NULs of fixed-width exports, around a value.

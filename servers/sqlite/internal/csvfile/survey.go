@@ -17,7 +17,7 @@ type surveyor struct {
 	*Table
 	// held are the latest rows while they could be a footer.
 	held                         []record
-	short, long, headers, totals tally
+	short, long, joined, headers, totals tally
 	// gaps are the rows below a blank line in a table of one column.
 	gaps tally
 }
@@ -33,6 +33,9 @@ func (t *Table) survey(ctx context.Context) error {
 	}
 	if s.long.any() && s.long.count < t.Rows {
 		t.warn("may have shifted values where a row has more separators than the header: %s", s.long.all())
+	}
+	if s.joined.any() {
+		t.warn("may lack rows, as a quote joins lines that each look like a row into one value: %s", s.joined.all())
 	}
 	if s.totals.any() {
 		t.warn("has what may be totals among its rows, which sum() would count again: %s", s.totals.all())
@@ -61,7 +64,7 @@ func (s *surveyor) visit(r *record, ascii bool) error {
 			s.Columns[i].seen.noBreakSpaces.add(r.cells[i], r.line)
 		}
 	}
-	if len(s.Columns) > 1 && (len(r.cells[0]) == 0 || r.extent() == 1 || hasTotalLabel(r)) || isRemark(*r) {
+	if len(s.Columns) > 1 && (len(r.cells[0]) == 0 || r.extent() == 1 || mentionsTotal(r)) || isRemark(*r) {
 		s.held = append(s.held, r.clone())
 		s.release(len(s.held) - maxFooter)
 		return nil
@@ -75,7 +78,8 @@ func (s *surveyor) visit(r *record, ascii bool) error {
 func (s *surveyor) release(n int) {
 	for ; n > 0; n-- {
 		r := &s.held[0]
-		if hasTotalLabel(r) && hasTyped(*r) {
+		// The first subtotal is the sum of all rows so far.
+		if hasTyped(*r) && (hasTotalLabel(r) || mentionsTotal(r) && (s.totals.any() || s.sumsIn(r) > 0)) {
 			s.totals.add(firstValue(r), r.line)
 		}
 		s.count(r)
@@ -84,7 +88,9 @@ func (s *surveyor) release(n int) {
 }
 
 func (s *surveyor) count(r *record) {
-	s.Rows++
+	if s.Rows++; r.joinsRows {
+		s.joined.add(firstValue(r), r.line)
+	}
 	switch {
 	case len(s.Columns) == 1 && r.afterBlank:
 		s.gaps.add(r.cells[0], r.line)
@@ -109,6 +115,13 @@ func hasTotalLabel(r *record) bool {
 	return !isDigit(label[0]) && isOneOf(bytes.TrimSuffix(label, []byte(":")), totalLabels...)
 }
 
+// mentionsTotal also takes "Total sales" and "East Total", which can be names as well.
+func mentionsTotal(r *record) bool {
+	label := bytes.TrimSuffix(firstValue(r), []byte(":"))
+	space := bytes.IndexByte(label, ' ')
+	return hasTotalLabel(r) || space > 0 && (isOneOf(label[:space], totalLabels...) || isOneOf(label[bytes.LastIndexByte(label, ' ')+1:], totalLabels...))
+}
+
 // leaveOutFooter ends the table above any closing remarks, and above a row of its totals.
 func (s *surveyor) leaveOutFooter() {
 	end := len(s.held)
@@ -130,19 +143,20 @@ func (s *surveyor) leaveOutFooter() {
 	if s.release(end - 1); end == 0 {
 		return
 	}
-	switch last := &s.held[0]; {
-	case !s.holdsSums(last):
-	case hasTotalLabel(last):
+	last := &s.held[0]
+	switch sums := s.sumsIn(last); {
+	case sums == 0:
+	case hasTotalLabel(last), mentionsTotal(last) && s.Rows > 1 && sums == last.filled()-1:
 		s.warn("leaves out line %d, which holds the totals: %s", last.line, quoted(*last))
 		return
-	case s.Rows > 2:
+	case s.Rows > 2 && !mentionsTotal(last): // release notes the others
 		s.totals.add(firstValue(last), last.line)
 	}
 	s.release(1)
 }
 
-// holdsSums reports whether a cell of the record is the sum of the rows so far.
-func (s *surveyor) holdsSums(r *record) bool {
+// sumsIn counts the record's cells that are the sum of the rows so far.
+func (s *surveyor) sumsIn(r *record) (sums int) {
 	const rounding = 0.011
 	for i, cell := range r.cells {
 		var n number
@@ -151,11 +165,12 @@ func (s *surveyor) holdsSums(r *record) bool {
 		}
 		for reading, sum := range s.Columns[i].seen.sum {
 			if n.valid[reading] && sum != 0 && math.Abs(n.value[reading]-sum) <= rounding+math.Abs(sum)*1e-9 {
-				return true
+				sums++
+				break
 			}
 		}
 	}
-	return false
+	return sums
 }
 
 // dropUnusedColumns drops those at the end that have neither a name nor values.

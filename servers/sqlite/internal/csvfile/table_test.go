@@ -72,6 +72,7 @@ var cases = [][3]string{
 	{respelt("2024-01-25", "25.1.2024", "2024-02-03", "2024/2/3"), clean},
 	{respelt("2024-01-25", `"January 25th, 2024"`, "2024-02-03", "3-FEB-2024"), clean},
 	{respelt("\n", ",\n", "name", ` "name " `), clean},
+	{respelt("2024-01-25", `"Thursday, January 25, 2024"`, "2024-02-03", "Sat 3.2.2024"), clean},
 	{"sep=;\n" + respelt(",", ";"), clean},
 	{"Sales,,\n,,\n" + header + "\n  \n" + rows + ",,\n", clean},
 	{"# Exported: today\n# By: me\n" + header + rows, clean},
@@ -80,9 +81,23 @@ var cases = [][3]string{
 	{"Who,What,What\n" + header + rows, clean, "starts on line 2"},
 	{header + ",EUR,\n" + rows, clean, "gives units"},
 	{header + rows + "Total,1232.5,\n\nMade by a program\n", clean, "holds the totals"},
+	{header + rows + "Total sales,1232.5,\n", clean, "holds the totals"},
 	{"```csv\n" + header + rows + "```\n", clean, "remarks"},
 
 	{"a,b\nx,1\nTotal,5\n", "a,b / 'x',1 / 'Total',5", "may be totals"},
+	{"a,b\nx,1\ny,2\nEast Total,3\nz,4\nTotal for West,4\n", "a,b / 'x',1 / 'y',2 / 'East Total',3 / 'z',4 / 'Total for West',4", `"East Total" on line 4 and 1 more`},
+	{"a,b\nHeat,1995\nUp,2009\nTotal Recall,1990\n", "a,b / 'Heat',1995 / 'Up',2009 / 'Total Recall',1990"},
+	{"a,b,c\nAl,Rome,1\nBo,\",2\nCy,\",3\n", "a,b,c / 'Al','Rome',1 / 'Bo',',2\nCy,',3", `may lack rows`},
+	{"a,b,c\nAl,\"1 Way,\nRome\",1\n", "a,b,c / 'Al','1 Way,\nRome',1"},
+	{"a,b\nx, $-   \ny,$5\nz,- $\n", "a,b / 'x',0 / 'y',5 / 'z',0"},
+	{"a,b\nx,5%\ny,0\n", "a,b / 'x',5 / 'y',0"},
+	{"a,b\nx,5%\ny,0.07\n", "a,b / 'x','5%' / 'y','0.07'", `"0.07" on line 3 is not in %`},
+	{"a,b\n1.250,\"1,2\"\n", "a,b / '1.250',1.2", `"1.250" on line 2 could be decimal`},
+	{"a,b\n=\"007\",=\"a\"&\"b\"\n\"=\"\"8\"\"\",=\"\"\n", `a,b / '007','="a"&"b"' / '8',NULL`},
+	{
+		"a,b\n2024-01-25 13:05:00+01,2024-01-25 13:05:00.5 UTC\n2024-01-25T13:05:00-0530,2024-01-25 01:05 p.m.\n",
+		"a,b / '2024-01-25 13:05:00+01:00','2024-01-25 13:05:00.5Z' / '2024-01-25 13:05:00-05:30','2024-01-25 13:05'",
+	},
 	{"a,b\nx,1\ny,\nz\n", "a,b / 'x',1 / 'y',NULL / 'z',NULL", "short"},
 	{"a,b\nx,y\n\nz,w\n1,2\n", "a,b / 'x','y' / 'z','w' / '1','2'"},
 	{"a,b,c\nx,,\ny,1,2\n", "a,b,c / 'x',NULL,NULL / 'y',1,2"},
@@ -170,7 +185,7 @@ func FuzzRecords(f *testing.F) {
 			t.Fatal(err)
 		}
 		reader := recordReader{source: &file, separator: ',', maxBytes: 1 << 30}
-		if !reader.next() || len(reader.cells) != 3 || !bytes.Equal(reader.cells[0], trim([]byte(a))) || !bytes.Equal(reader.cells[2], trim([]byte(b))) {
+		if !reader.next() || len(reader.cells) != 3 || !bytes.Equal(reader.cells[0], bare([]byte(a))) || !bytes.Equal(reader.cells[2], bare([]byte(b))) {
 			t.Fatalf("got %q, %v", reader.cells, reader.err)
 		}
 	})
