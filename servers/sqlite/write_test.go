@@ -48,8 +48,10 @@ func TestFailedWritesChangeNothing(t *testing.T) {
 		{insert + "COMMIT", fault.Denied, "one transaction"},
 		{"BEGIN;" + insert + "ROLLBACK", fault.Denied, "one transaction"},
 		{"BEGIN;" + insert + "COMMIT; nonsense", fault.InvalidArgument, "syntax error"},
-		{"PRAGMA foreign_keys=OFF", fault.Denied, "stay on"},
-		{"PRAGMA writable_schema=ON", fault.Denied, "not allowed"},
+		{"PRAGMA foreign_keys=OFF; INSERT INTO Track (GenreId) VALUES (99); PRAGMA foreign_keys=ON", fault.Conflict, "1 row of Track would refer to nothing in Genre"},
+		{"PRAGMA foreign_keys=OFF; DELETE FROM Genre WHERE GenreId = 1", fault.Conflict, "2 rows of Track"},
+		{"PRAGMA foreign_keys=OFF; CREATE TABLE n (x REFERENCES t (x)); INSERT INTO n VALUES (1)", fault.InvalidArgument, "foreign key mismatch"},
+		{"PRAGMA writable_schema=ON; DELETE FROM sqlite_schema WHERE name = 'u'", fault.Denied, "may not be modified"},
 		{insert + "ATTACH '" + filepath.Join(dir, "x") + "' AS x", fault.Denied, "other files"},
 		{"VACUUM INTO '" + filepath.Join(dir, "x") + "'", fault.Denied, "VACUUM"},
 		{"UPDATE sqlite_dbpage SET data = zeroblob(4096) WHERE pgno = 2", fault.InvalidArgument, "read-only"},
@@ -104,6 +106,37 @@ func TestLossesNeedConsent(t *testing.T) {
 	}
 	equal(t, s.Text("write_query", args{"query": "DELETE FROM t", "destructive": true}), "Committed: 3 rows changed.\nIt deletes every row of t (3 rows).")
 	equal(t, query(s, "SELECT count(*) n FROM t"), "n\n0")
+}
+
+func TestDumpsApply(t *testing.T) {
+	// As the sqlite3 shell writes it, with a child before its parent.
+	const dump = `PRAGMA foreign_keys=OFF;
+BEGIN TRANSACTION;
+CREATE TABLE c(id integer primary key autoincrement, p references p(id) on delete cascade, s);
+INSERT INTO c VALUES(1,1,unistr('a\u000ab'));
+CREATE TABLE p(id integer primary key);
+INSERT INTO p VALUES(1);
+ANALYZE sqlite_schema;
+INSERT INTO sqlite_stat1 VALUES('p',NULL,'1');
+PRAGMA writable_schema=ON;
+CREATE TABLE IF NOT EXISTS sqlite_sequence(name,seq);
+DELETE FROM sqlite_sequence;
+INSERT INTO sqlite_sequence VALUES('c',7);
+PRAGMA writable_schema=OFF;
+COMMIT;
+`
+	// Keys that were broken before are no reason to refuse it.
+	s := serve(t, makeDB(t, shop+"INSERT INTO Track (GenreId) VALUES (99); CREATE TABLE odd (x REFERENCES t (x))"), "--write")
+	s.Text("write_query", args{"query": dump})
+	s.Text("write_query", args{"query": "INSERT INTO c (p) VALUES (1)"})
+	s.Fails(fault.Conflict, "write_query", args{"query": "INSERT INTO c (p) VALUES (2)"})
+	const rows = "id | p | s\n1 | 1 | \"a\\nb\"\n8 | 1 | NULL"
+	equal(t, query(s, "SELECT * FROM c"), rows)
+
+	// SQLite's recipe for changing a table must not cascade.
+	s.Text("write_query", args{"destructive": true, "query": `PRAGMA foreign_keys=OFF; BEGIN; CREATE TABLE p2 (id INTEGER PRIMARY KEY, name);
+		INSERT INTO p2 (id) SELECT id FROM p; DROP TABLE p; ALTER TABLE p2 RENAME TO p; COMMIT; PRAGMA foreign_keys=ON`})
+	equal(t, query(s, "SELECT * FROM c"), rows)
 }
 
 func TestPublishedScriptsApplyWhole(t *testing.T) {

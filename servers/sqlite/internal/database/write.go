@@ -89,7 +89,7 @@ func (db *Database) Write(ctx context.Context, script Script) (outcome Outcome, 
 }
 
 func (s Script) run(c *engine.Conn, outcome *Outcome) error {
-	watch := newLossWatch(c, outcome)
+	watch, keys := newLossWatch(c, outcome), keySwitch{conn: c}
 	// A script may wrap itself in BEGIN and COMMIT, as dumps do.
 	begun := false
 	for stmt, err := range c.Script(s.SQL) {
@@ -98,6 +98,11 @@ func (s Script) run(c *engine.Conn, outcome *Outcome) error {
 			return s.locate(nil, schema.Suggest(c, s.SQL, err))
 		case stmt.Does(engine.Begin) && !begun, stmt.Does(engine.Commit) && begun:
 			begun = !begun
+			continue
+		case stmt.Does(engine.KeysOn), stmt.Does(engine.KeysOff):
+			if err := keys.turn(stmt.Does(engine.KeysOn)); err != nil {
+				return err
+			}
 			continue
 		}
 		if err := s.runStatement(stmt, watch); err != nil {
@@ -111,7 +116,10 @@ func (s Script) run(c *engine.Conn, outcome *Outcome) error {
 		return engine.ErrTransaction
 	}
 	outcome.LastRowID = c.LastRowID()
-	return s.Params.checkAllUsed()
+	if err := s.Params.checkAllUsed(); err != nil {
+		return err
+	}
+	return keys.check()
 }
 
 func (s Script) runStatement(stmt *engine.Stmt, watch *lossWatch) error {

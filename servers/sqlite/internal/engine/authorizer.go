@@ -26,6 +26,11 @@ const (
 	// Begin and Commit are prepared on a connection that writes, but never run.
 	Begin  Verb = -1
 	Commit Verb = -2
+	// KeysOn and KeysOff are PRAGMA foreign_keys, which does nothing by itself. See [Conn.EnforceKeys].
+	KeysOn  Verb = -3
+	KeysOff Verb = -4
+	// ignored is a pragma that is accepted and does nothing.
+	ignored Verb = -5
 )
 
 // An Action is something that a statement will do in the main database.
@@ -77,7 +82,7 @@ func authorize(_ *libc.TLS, db uintptr, code int32, first, second, schema, trigg
 	case lib.SQLITE_TRANSACTION, lib.SQLITE_SAVEPOINT:
 		action.Verb, refusal = c.judgeTransaction(verb, libc.GoString(first))
 	case Pragma:
-		action.Verb, refusal = Pragma, c.judgePragma(strings.ToLower(libc.GoString(first)), second)
+		action.Verb, refusal = c.judgePragma(strings.ToLower(libc.GoString(first)), second)
 	case Read:
 		if c.options.RecordReads {
 			action = Action{Verb: Read, Table: libc.GoString(first), Column: libc.GoString(second)}
@@ -101,6 +106,9 @@ func authorize(_ *libc.TLS, db uintptr, code int32, first, second, schema, trigg
 	if a.actions != nil && action.Verb != 0 {
 		*a.actions = append(*a.actions, action)
 	}
+	if action.Verb == KeysOn || action.Verb == KeysOff || action.Verb == ignored {
+		return lib.SQLITE_IGNORE
+	}
 	return lib.SQLITE_OK
 }
 
@@ -118,20 +126,22 @@ func (c *Conn) judgeTransaction(verb Verb, operation string) (Verb, error) {
 	return Commit, nil
 }
 
-func (c *Conn) judgePragma(name string, argument uintptr) error {
+func (c *Conn) judgePragma(name string, argument uintptr) (Verb, error) {
 	switch {
 	case slices.Contains(lookupPragmas, name), argument == 0 && slices.Contains(statusPragmas, name):
-		return nil
+		return Pragma, nil
 	case c.options.Write && slices.Contains(writablePragmas, name):
-		return nil
+		return Pragma, nil
 	case c.options.Write && name == "foreign_keys":
 		if slices.Contains([]string{"1", "on", "true", "yes"}, strings.ToLower(libc.GoString(argument))) {
-			return nil
+			return KeysOn, nil
 		}
-		return fault.Denied.Errorf("foreign keys stay on").Hint("PRAGMA defer_foreign_keys=ON puts off their check until the script ends")
+		return KeysOff, nil
+	case c.options.Write && name == "writable_schema" && argument != 0:
+		return ignored, nil // dumps set it around sqlite_sequence, which does not need it
 	case slices.Contains(statusPragmas, name):
-		return fault.Denied.Errorf("PRAGMA %s can be read here, but not set", name)
+		return 0, fault.Denied.Errorf("PRAGMA %s can be read here, but not set", name)
 	}
-	return fault.Denied.Errorf("PRAGMA %.40s is not allowed", name).
+	return 0, fault.Denied.Errorf("PRAGMA %.40s is not allowed", name).
 		Hint("These are: %s", strings.Join(slices.Concat(lookupPragmas, statusPragmas), ", "))
 }

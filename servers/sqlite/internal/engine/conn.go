@@ -132,17 +132,21 @@ func (c *Conn) configure() error {
 	lib.Xsqlite3_limit(c.tls, c.db, lib.SQLITE_LIMIT_LENGTH, int32(c.options.Value))
 	lib.Xsqlite3_limit(c.tls, c.db, lib.SQLITE_LIMIT_WORKER_THREADS, sortThreads)
 	lib.Xsqlite3_progress_handler(c.tls, c.db, stepsPerCheck, callback(isCancelled), c.db)
-	enable := func(option int32) error {
-		return c.check(lib.Xsqlite3_db_config(c.tls, c.db, option, libc.VaList(c.out, int32(1), uintptr(0))))
-	}
 	return errors.Join(
-		enable(lib.SQLITE_DBCONFIG_DEFENSIVE),
-		enable(lib.SQLITE_DBCONFIG_ENABLE_FKEY),
+		c.setOption(lib.SQLITE_DBCONFIG_DEFENSIVE, true),
+		c.EnforceKeys(true),
 		c.check(lib.Xsqlite3_busy_handler(c.tls, c.db, callback(awaitLock), c.db)),
 		c.check(lib.Xsqlite3_set_authorizer(c.tls, c.db, callback(authorize), c.db)),
 		c.addFunctions(),
 	)
 }
+
+func (c *Conn) setOption(option int32, on bool) error {
+	return c.check(lib.Xsqlite3_db_config(c.tls, c.db, option, libc.VaList(c.out, libc.Bool32(on), uintptr(0))))
+}
+
+// EnforceKeys turns foreign keys on or off. Unlike the pragma, it works inside a transaction.
+func (c *Conn) EnforceKeys(on bool) error { return c.setOption(lib.SQLITE_DBCONFIG_ENABLE_FKEY, on) }
 
 // Close rolls back what is not committed. All statements must be closed.
 func (c *Conn) Close() {

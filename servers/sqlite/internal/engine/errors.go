@@ -61,6 +61,10 @@ func (c *Conn) explain(cause *Error) error {
 		if strings.HasPrefix(cause.Message, "cannot VACUUM") {
 			return fault.Denied.Errorf("VACUUM is not allowed: %w", cause)
 		}
+		if cause.Message == "table sqlite_master may not be modified" {
+			return fault.Denied.Errorf("%w", cause).
+				Hint("Use CREATE, ALTER or DROP; where a dump makes a virtual table this way, create it and insert its rows in place of its inner tables")
+		}
 		return fault.InvalidArgument.Errorf("%w", cause)
 	case lib.SQLITE_CONSTRAINT:
 		return fault.Conflict.Errorf("%w", cause)

@@ -16,6 +16,10 @@ import (
 // maxKeptBytes bounds the memory that an idle connection holds for its last query.
 const maxKeptBytes = 16 << 10
 
+// dumpSequence is a line of the sqlite3 shell's dumps that scripts pass over.
+// SQLite refuses the name, and has made the table by then.
+const dumpSequence = "CREATE TABLE IF NOT EXISTS sqlite_sequence(name,seq);"
+
 var errNoStatement = fault.InvalidArgument.Errorf("the query holds no SQL statement")
 
 // Prepare prepares SQL that must be one statement. The caller closes it.
@@ -53,6 +57,9 @@ func (c *Conn) Script(sql string) iter.Seq2[*Stmt, error] {
 				return
 			}
 			offset = sqltext.SkipBlank(sql, stmt.Offset+len(stmt.SQL))
+			if strings.HasPrefix(sql[offset:], dumpSequence) {
+				offset = sqltext.SkipBlank(sql, offset+len(dumpSequence))
+			}
 			func() {
 				defer stmt.Close()
 				more = yield(stmt, nil) && offset < len(sql)
