@@ -31,8 +31,9 @@ func TestCSVFilesAreTables(t *testing.T) {
 	}
 	must(t, os.Remove(sales))
 	servertest.Contains(t, s.Fails(fault.NotFound, "read_query", args{"query": join}), "does not exist")
-	writeFile(t, sales, "who,amount\n1,3\n")
+	writeFile(t, sales, "who,amount,paid\n1,3,TRUE\n")
 	equal(t, query(s, join), "name | n\nZoë | 3")
+	servertest.Contains(t, s.Text("list_tables", nil), "sales.paid holds the texts 'true' and 'false'")
 }
 
 func TestNoCopyOfACSVFileIsLeft(t *testing.T) {

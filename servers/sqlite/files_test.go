@@ -63,6 +63,22 @@ func TestBackupDatabase(t *testing.T) {
 	equal(t, query(serve(t, filepath.Join(dir, "copy.db")), "SELECT max(x) x, (SELECT * FROM pragma_integrity_check) c FROM t"), "x | c\n4 | ok")
 }
 
+func TestAppendSuitsTheColumns(t *testing.T) {
+	dir := servertest.Tree(t, map[string]string{"vague.csv": "price;paid\n1.234;TRUE\n", "clear.csv": "price;paid;code\n1,5;TRUE;1.10\n2;false;n/a\n"})
+	s := serve(t, makeDB(t, "CREATE TABLE bills (price REAL, paid BOOLEAN, code TEXT)"), "--write", "--files", dir)
+	servertest.Contains(t, s.Fails(fault.InvalidArgument, "import_csv", args{"path": "vague.csv", "table_name": "bills", "append": true}), `"1.234" on line 2`)
+	reply := s.Text("import_csv", args{"path": "clear.csv", "table_name": "bills", "append": true})
+	equal(t, strings.Contains(reply, "bills.code") || strings.Contains(reply, "bills.paid"), false)
+	equal(t, query(s, "SELECT * FROM bills"), "price | paid | code\n1.5 | 1 | 1.10\n2.0 | 0 | n/a")
+}
+
+func TestImportOfLongTextsFitsTheHeap(t *testing.T) {
+	dir := servertest.Tree(t, map[string]string{"docs.csv": "id,body\n" + strings.Repeat("1,"+strings.Repeat("x", 100_000)+"\n", 100)})
+	s := serve(t, makeDB(t, shop), "--write", "--files", dir, "--max-heap", "8MiB")
+	s.Text("import_csv", args{"path": "docs.csv"})
+	equal(t, query(s, "SELECT sum(length(body)) n FROM docs"), "n\n10000000")
+}
+
 func TestImportCSV(t *testing.T) {
 	dir := servertest.Tree(t, map[string]string{
 		"My sales.csv": "Report\n\nid;price;code\n1;1.234,5;007\n2;3;8\n",

@@ -18,6 +18,8 @@ type Column struct {
 	class   class
 	reading int
 	seen    evidence
+	// asBit makes true and false 1 and 0.
+	asBit bool
 }
 
 // evidence is what a column's cells say about how to read it.
@@ -139,13 +141,6 @@ func (c *Column) Type() string {
 	return "INTEGER"
 }
 
-// KeepNumbersAsTyped makes a column of numbers yield its cells' text.
-func (c *Column) KeepNumbersAsTyped() {
-	if c.class == numeric {
-		c.class = text
-	}
-}
-
 // convert sets v to a cell's value, and reports false if the cell does not fit the column.
 func (c *Column) convert(v *engine.Value, cell []byte) bool {
 	var n number
@@ -165,6 +160,10 @@ func (c *Column) convert(v *engine.Value, cell []byte) bool {
 			v.Bytes = d.appendTo(nil, c.reading)
 		} else if hasT(cell) {
 			cell[len(time.DateOnly)] = ' '
+		}
+	case c.asBit && isBoolean(cell):
+		if *v = (engine.Value{Kind: engine.Integer}); isOneOf(cell, "true") {
+			v.Int = 1
 		}
 	case c.class == boolean && isBoolean(cell):
 		*v = engine.Value{Kind: engine.Text, Bytes: bytes.ToLower(cell)}

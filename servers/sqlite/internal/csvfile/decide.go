@@ -30,6 +30,7 @@ func (t *Table) decideColumns() {
 			t.decideDates(c, file.dates)
 		case e.isAll(e.booleans.count):
 			c.class = boolean
+			t.tellOf(c, "holds the texts 'true' and 'false', which SQL's TRUE and 1 do not match")
 		default:
 			t.explainText(c)
 		}

@@ -17,6 +17,9 @@ import (
 // costs as much to start as several rows do to store.
 const valuesPerInsert = 256
 
+// bytesPerInsert ends an INSERT of long texts early, to keep memory flat.
+const bytesPerInsert = 256 << 10
+
 // An Import puts a CSV file's rows in a table.
 type Import struct {
 	Table  string
@@ -79,7 +82,7 @@ func drop(c *engine.Conn, table schema.Table) error {
 	return err
 }
 
-// matchColumns gives the file's columns the names that they have in the table.
+// matchColumns fits each of the file's columns to the table's column of that name.
 func (job Import) matchColumns(c *engine.Conn, table schema.Table) error {
 	columns, err := table.Columns(c)
 	if err != nil {
@@ -99,9 +102,9 @@ func (job Import) matchColumns(c *engine.Conn, table schema.Table) error {
 			return fault.InvalidArgument.Errorf("the file's column %.80q has no column of its own in the table", source.Name).
 				Hint("The table has %.1000s", strings.Join(schema.ColumnNames(columns), ", "))
 		}
-		source.Name, matched[at] = columns[at].Name, true
-		if declared := strings.ToUpper(columns[at].Type); strings.Contains(declared, "CHAR") || strings.Contains(declared, "TEXT") || strings.Contains(declared, "CLOB") {
-			source.KeepNumbersAsTyped()
+		matched[at] = true
+		if err := job.Source.Fit(i, columns[at].Name, columns[at].Type); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -114,6 +117,8 @@ func (job Import) insert(ctx context.Context, c *engine.Conn, rowsPerInsert int)
 		values []engine.Value
 		texts  []byte
 		stored int
+		// prepared is how many rows stmt takes.
+		prepared int
 	)
 	defer func() { stmt.Close() }()
 	return job.Source.Each(ctx, func(row []engine.Value, line int) (err error) {
@@ -124,11 +129,12 @@ func (job Import) insert(ctx context.Context, c *engine.Conn, rowsPerInsert int)
 			values = append(values, v)
 		}
 		rows := len(values) / width
-		if rows < rowsPerInsert && stored+rows < job.Source.Rows {
+		if rows < rowsPerInsert && len(texts) < bytesPerInsert && stored+rows < job.Source.Rows {
 			return nil
 		}
-		if stmt == nil || rows < rowsPerInsert {
+		if rows != prepared {
 			stmt.Close()
+			prepared = rows
 			if stmt, err = c.Prepare(job.insertSQL(rows)); err != nil {
 				return err
 			}
