@@ -20,6 +20,9 @@ func TestCSVFilesAreTables(t *testing.T) {
 	s := serve(t, sales, filepath.Join(dir, "people.TSV"), filepath.Join(dir, "bad.csv"), "--write", "--encoding", "windows-1252")
 	const join = "SELECT name, sum(amount) n FROM sales JOIN people ON id = who GROUP BY id"
 	equal(t, query(s, join), "name | n\nZoë | 11\nAl | 5\n"+`[note: sales leaves out line 5, which holds the totals: "Total 16"]`)
+	for _, name := range []string{"sales.csv", "Sales", sales} {
+		equal(t, s.Text("read_query", args{"query": "SELECT count(*) n FROM people", "database": name}), "n\n2")
+	}
 	servertest.Contains(t, query(s, "SELECT max(born) FROM people"), "day or the month first")
 	servertest.Contains(t, s.Text("list_tables", nil), "bad cannot be read: bad.csv: line 2", "sales(who INTEGER, amount INTEGER)\n  -- sales leaves out")
 	servertest.Contains(t, s.Fails(fault.InvalidArgument, "read_query", args{"query": "SELECT * FROM bad"}), "never closed")

@@ -193,3 +193,7 @@ func TestChinookAgreesWithTheShell(t *testing.T) {
 	}
 	servertest.Contains(t, query(s, revenue+" LIMIT 1"), "Rock | 826.65")
 }
+
+func TestTextIsNotTakenForANote(t *testing.T) {
+	equal(t, query(serve(t, ":memory:"), "SELECT '[no rows]' a"), "a\n\"[no rows]\"")
+}

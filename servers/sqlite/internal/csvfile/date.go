@@ -117,8 +117,8 @@ func (d *date) readClock(text string) bool {
 	}
 	text = strings.ToUpper(strings.Join(strings.Fields(strings.TrimLeft(text, ",T")), ""))
 	text, zone := cutZone(text)
-	if strings.HasSuffix(text, ".M.") {
-		text = strings.TrimSuffix(text, ".M.") + "M"
+	if start, dotted := strings.CutSuffix(text, ".M."); dotted {
+		text = start + "M"
 	}
 	for _, layout := range []struct{ read, write string }{
 		{"15:04", " 15:04"}, {"15:04:05", " 15:04:05.999999999"}, {"3:04PM", " 15:04"}, {"3:04:05PM", " 15:04:05.999999999"},

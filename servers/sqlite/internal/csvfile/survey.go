@@ -16,7 +16,7 @@ const maxFooter = 20
 type surveyor struct {
 	*Table
 	// held are the latest rows while they could be a footer.
-	held                         []record
+	held                                 []record
 	short, long, joined, headers, totals tally
 	// gaps are the rows below a blank line in a table of one column.
 	gaps tally

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/mcpkit/mcpkit/pkg/fault"
@@ -140,6 +141,13 @@ func (m *mirror) tableNames() []string {
 		names[i] = TableName(path)
 	}
 	return sqltext.Distinct(names)
+}
+
+// hasFile reports whether name is that of one of the files, or of its table.
+func (m *mirror) hasFile(name string) bool {
+	return slices.ContainsFunc(m.paths, func(path string) bool {
+		return name == path || name == filepath.Base(path) || strings.EqualFold(name, TableName(path))
+	})
 }
 
 // load returns an error only if the fault is not the file's.

@@ -170,6 +170,7 @@ func (s Set) Pick(name string) (*Database, error) {
 	for _, matches := range []func(*Database) bool{
 		func(db *Database) bool { return strings.EqualFold(db.Name, name) },
 		func(db *Database) bool { return name != "" && (db.path == name || filepath.Base(db.path) == name) },
+		func(db *Database) bool { return db.mirror != nil && db.mirror.hasFile(name) },
 		func(*Database) bool { return name == "main" && len(s) == 1 },
 	} {
 		if i := slices.IndexFunc(s, matches); i >= 0 {

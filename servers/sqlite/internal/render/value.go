@@ -85,7 +85,7 @@ func appendTableCell(dst []byte, v *engine.Value, c clip) []byte {
 // isPlain reports whether a text in a table can be mistaken for nothing else.
 func isPlain(text []byte) bool {
 	if len(text) == 0 || text[0] == '"' || text[0] == ' ' || text[len(text)-1] == ' ' || string(text) == "NULL" ||
-		looksLikeBlob(text) || bytes.HasPrefix(text, []byte("[more:")) || bytes.HasPrefix(text, []byte("[note:")) {
+		looksLikeBlob(text) || looksLikeNote(text) {
 		return false
 	}
 	var all byte
@@ -96,6 +96,11 @@ func isPlain(text []byte) bool {
 		all |= b
 	}
 	return all < utf8.RuneSelf || utf8.Valid(text)
+}
+
+// looksLikeNote covers the lines that follow the rows: [more: …], [note: …] and [no rows].
+func looksLikeNote(text []byte) bool {
+	return bytes.HasPrefix(text, []byte("[more:")) || bytes.HasPrefix(text, []byte("[note:")) || bytes.HasPrefix(text, []byte("[no ro"))
 }
 
 func looksLikeBlob(text []byte) bool { return bytes.HasPrefix(text, []byte("x'")) }
