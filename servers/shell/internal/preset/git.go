@@ -1,19 +1,14 @@
 package preset
 
 import (
-	"cmp"
 	"context"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/mcpkit/mcpkit/pkg/fault"
 	"github.com/mcpkit/mcpkit/servers/shell/internal/flags"
-	"github.com/mcpkit/mcpkit/servers/shell/internal/workdir"
 )
-
-const maxColons = 16
 
 // GitCommands returns git's allowed subcommands, sorted.
 func GitCommands() []string { return slices.Sorted(maps.Keys(gitCommands)) }
@@ -40,6 +35,17 @@ func (p *Preset) checkGit(call Call) (Run, Screen, error) {
 	g.sub = gitCommands[g.name]
 	if g.parsed, err = g.sub.parse("git "+g.name, call, words); err != nil {
 		return run, nil, err
+	}
+	if g.sub.shows == matchingLines && len(g.text) > 0 {
+		if g.parsed, err = g.sub.parse("git "+g.name, call, patternAsFlag(g.args)); err != nil {
+			return run, nil, err
+		}
+	}
+	for _, operand := range g.args.Operands() {
+		// Some subcommands drop "--" and hand the rest to another, as flags.
+		if len(operand) > 1 && operand[0] == '-' {
+			return run, nil, fault.Denied.Errorf("an operand of git must not start with -").Hint("Write a path as ./%s", operand)
+		}
 	}
 	if g.name == "shortlog" && !call.Piped && len(g.paths) == 0 && !g.args.Has("--all") {
 		head, _ := g.sub.Parse([]string{"HEAD"}) // what it assumes at a terminal
@@ -90,71 +96,34 @@ func subcommand(words []string) (name string, rest []string) {
 		return "", nil
 	case len(words) > 1 && gitCommands[words[0]+" "+words[1]] != nil:
 		return words[0] + " " + words[1], words[2:]
-	case words[0] == "reflog" && (len(words) == 1 || strings.HasPrefix(words[1], "-") || strings.HasPrefix(words[1], "HEAD")):
+	case words[0] == "reflog" && (len(words) == 1 || !flags.Listed("delete drop exists expire list write", words[1])):
 		return "reflog show", words[1:]
 	}
 	return words[0], words[1:]
 }
 
+// patternAsFlag gives git grep's pattern with -e. A "--" before the pattern
+// does not start the paths, so it goes.
+func patternAsFlag(args flags.Args) []string {
+	at := slices.IndexFunc(args, func(arg flags.Arg) bool { return arg.Kind == flags.Operand })
+	return slices.Concat(args[:at].Flags().Words(), []string{"-e", args[at].Value}, args[at+1:].Words())
+}
+
 // words returns the subcommand with args, and with extra as its last flags.
 func (g gitCall) words(args flags.Args, extra ...string) []string {
 	start := slices.Concat(strings.Fields(g.name), strings.Fields(g.sub.forced))
+	if g.sub.flagsFirst {
+		return append(start, g.arranged()...)
+	}
 	if g.sub.shows < patchIfAsked { // some of these care where a flag stands
 		return append(start, args.Words()...)
-	}
-	// --not applies to the revisions after it.
-	positional := func(arg flags.Arg) bool {
-		return arg.Kind <= flags.End || flags.Listed("--not --all --branches --remotes --tags", arg.Flag)
 	}
 	options := args.Where(func(arg flags.Arg) bool { return !positional(arg) })
 	return slices.Concat(start, options.Words(), extra, args.Where(positional).Words())
 }
 
-// checkOperands checks each way in which git could read an operand as a path:
-// whole, or after a colon as in HEAD:.env, which starts at the repository's top.
-func (g gitCall) checkOperands(top workdir.Dir) error {
-	operands := slices.Clone(g.paths)
-	for _, arg := range g.args.Only("-L") {
-		if _, file, named := strings.Cut(arg.Value, ":"); named {
-			operands = append(operands, ":./"+file, ":"+file)
-		}
-	}
-	for _, operand := range operands {
-		if strings.HasPrefix(operand, ":!") || strings.HasPrefix(operand, ":^") || strings.HasPrefix(operand, ":(exclude") {
-			continue
-		}
-		// Git drops "x/.." without looking at x.
-		if err := cmp.Or(g.Dir.Forbids(operand), g.Dir.Forbids(filepath.Clean(operand))); err != nil {
-			return err
-		}
-		paths := afterColons(operand[len(filepath.VolumeName(operand)):])
-		// Paths inside a subtree would be shown without the folders that protect them.
-		if len(paths) > 0 && operand[0] != ':' && flags.Listed("diff grep", g.name) {
-			return fault.InvalidArgument.Errorf("git %s does not take REVISION:PATH here", g.name).Hint("Name the revisions, then -- and the path")
-		}
-		if len(paths) > maxColons {
-			return fault.TooLarge.Errorf("an operand of git has more than %d colons", maxColons)
-		}
-		for _, path := range paths {
-			path = filepath.Clean(strings.TrimPrefix(path, "/"))
-			err := g.Dir.Forbids(path)
-			if err == nil && !strings.HasPrefix(path, "..") {
-				err = top.Forbids(path)
-			}
-			if err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// afterColons returns what follows each colon in s.
-func afterColons(s string) (ends []string) {
-	for i := range len(s) {
-		if s[i] == ':' {
-			ends = append(ends, s[i+1:])
-		}
-	}
-	return ends
+// positional reports whether an argument chooses revisions or paths. Their
+// order matters: --not applies to those after it.
+func positional(arg flags.Arg) bool {
+	return arg.Kind <= flags.End || flags.Listed("--not --all --branches --remotes --tags", arg.Flag)
 }

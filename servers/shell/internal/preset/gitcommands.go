@@ -12,6 +12,8 @@ type gitCommand struct {
 	// forced flags come before the caller's.
 	forced string
 	shows  shows
+	// flagsFirst is for a subcommand that takes a late flag for an operand.
+	flagsFirst bool
 }
 
 // shows says when a subcommand prints what is in files.
@@ -99,6 +101,10 @@ var gitCommands = map[string]*gitCommand{
 			--ignored --modified --others --stage --unmerged`,
 		Values: "-x --exclude",
 	}}},
+	"diff-tree": {command: command{instead: "For a patch, use git show", Grammar: flags.Grammar{
+		Switches: "-m -r -z --name-only --name-status --no-commit-id --root",
+	}}},
+	"symbolic-ref": {flagsFirst: true, command: command{text: allText, vet: oneRef, Grammar: flags.Grammar{Switches: "-q --quiet --short"}}},
 	"ls-tree": {command: command{Grammar: flags.Grammar{
 		Switches: "-d -l -r -t -z --full-name --full-tree --long --name-only", Optional: "--abbrev",
 	}}},
@@ -108,13 +114,13 @@ var gitCommands = map[string]*gitCommand{
 		Optional: "--abbrev-ref --short",
 	}}},
 	"branch": {command: command{text: allText, vet: onlyLists, Grammar: flags.Grammar{
-		Switches: "-a -i -r -v --all --list --no-color --remotes --show-current --verbose " + refFilters,
-		Values:   "--format --sort", Optional: "--abbrev --color",
+		Switches: "-a -i -r -v --all --list --no-color --remotes --show-current --verbose",
+		Values:   "--format --sort", Optional: "--abbrev --color " + refFilters,
 	}}},
 	"tag": {command: command{text: allText, vet: onlyLists, Grammar: flags.Grammar{
-		Switches: "-i -l --list " + refFilters, Values: "--format --sort", Optional: "-n",
+		Switches: "-i -l --list", Values: "--format --sort", Optional: "-n " + refFilters,
 	}}},
-	"for-each-ref": {command: command{text: allText, Grammar: flags.Grammar{Switches: refFilters, Values: "--count --format --sort"}}},
+	"for-each-ref": {command: command{text: allText, Grammar: flags.Grammar{Optional: refFilters, Values: "--count --format --sort"}}},
 	"show-ref":     {command: command{text: allText, Grammar: flags.Grammar{Switches: "-d -q -s --head --heads --tags --verify"}}},
 	"describe": {command: command{text: allText, Grammar: flags.Grammar{
 		Switches: "--all --always --contains --exact-match --first-parent --long --tags", Values: "--exclude --match", Optional: "--abbrev",
@@ -125,7 +131,7 @@ var gitCommands = map[string]*gitCommand{
 	"worktree list":  {command: command{Grammar: flags.Grammar{Switches: "-v --porcelain"}}},
 	"remote":         {command: command{vet: onlyLists, Grammar: flags.Grammar{Switches: "-v --verbose"}}},
 	"remote get-url": {command: command{text: allText, Grammar: flags.Grammar{Switches: "--all --push"}}},
-	"config": {forced: "--local --no-includes", command: command{text: allText, vet: onlyGets, Grammar: flags.Grammar{
+	"config": {forced: "--local --no-includes", flagsFirst: true, command: command{text: allText, vet: onlyGets, Grammar: flags.Grammar{
 		Switches: "-l --get --get-all --get-regexp --list --local --name-only --show-origin",
 	}}},
 }
@@ -134,6 +140,13 @@ var gitCommands = map[string]*gitCommand{
 func onlyLists(args flags.Args) string {
 	if len(args.Operands()) > 0 && !args.Has("-l --list "+refFilters) {
 		return "may only list"
+	}
+	return ""
+}
+
+func oneRef(args flags.Args) string {
+	if len(args.Operands()) > 1 {
+		return "may only read"
 	}
 	return ""
 }

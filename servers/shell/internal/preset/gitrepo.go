@@ -15,6 +15,10 @@ import (
 
 const maxGitFileBytes = 4 << 20
 
+// gitDataFiles must not be links to what may not be read: git shows their
+// contents, if only in a complaint about them.
+const gitDataFiles = "config packed-refs shallow info/attributes info/exclude info/grafts objects/pack objects/info/alternates"
+
 // A repository is found here and not by git, which would climb out of the
 // roots, obey core.worktree, and take any folder that looks like a bare one.
 type repository struct {
@@ -60,7 +64,10 @@ func (r repository) checkStorage() error {
 	if err != nil {
 		return err
 	}
-	errs := []error{r.git.CheckRead("commondir"), r.common.CheckRead("config"), objects.CheckRead("pack"), objects.CheckRead("info/alternates")}
+	errs := []error{r.git.CheckRead("commondir"), r.git.CheckRead("index")}
+	for name := range strings.FieldsSeq(gitDataFiles) {
+		errs = append(errs, r.common.CheckRead(name))
+	}
 	for alternate := range strings.Lines(readSmall(objects, "info/alternates")) {
 		errs = append(errs, objects.CheckRead(strings.Trim(alternate, "\"\r\n")))
 	}
@@ -94,6 +101,8 @@ type gitConfig struct {
 	text string
 	// overrides turn its helper programs off, and files are those it has git read.
 	overrides, files []string
+	// patternFiles maps keys to files that git can do without.
+	patternFiles map[string]string
 }
 
 // disarm returns the start of a git command that runs none of the repository's helpers.
@@ -110,8 +119,16 @@ func (p *Preset) disarm(repo repository, dir string, probe Probe) (Run, error) {
 	if err != nil {
 		return run, err
 	}
+	forbidden := func(file string) bool {
+		return strings.HasPrefix(file, "~") || strings.HasPrefix(file, "%(prefix)") || repo.top.Forbids(file) != nil
+	}
+	for key, file := range config.patternFiles {
+		if forbidden(file) {
+			run.Args = append(run.Args, "-c", key+"="+workdir.Null)
+		}
+	}
 	for _, file := range config.files {
-		if strings.HasPrefix(file, "~") || repo.top.Forbids(file) != nil {
+		if forbidden(file) {
 			return run, fault.Denied.Errorf("the repository's config has git read %s, which is protected or outside the allowed folders", file)
 		}
 	}
@@ -123,21 +140,32 @@ func (p *Preset) disarm(repo repository, dir string, probe Probe) (Run, error) {
 
 // gitConfig has git itself read the config, again whenever that may have changed.
 func (p *Preset) gitConfig(repo repository, run Run, probe Probe) (*gitConfig, error) {
-	config := &gitConfig{text: readSmall(repo.common, "config")}
+	config := &gitConfig{text: readSmall(repo.common, "config"), patternFiles: map[string]string{}}
 	lower := strings.ToLower(config.text)
 	selfContained := lower != "" && !strings.Contains(lower, "include") && !strings.Contains(lower, "worktreeconfig")
 	if known, ok := p.gitConfigs.Load(repo.common.Path); ok && selfContained && known.(*gitConfig).text == config.text {
 		return known.(*gitConfig), nil
 	}
 	var unsafe error
-	run.Args = []string{"config", "--list", "--null"}
-	err := probe(run, "", func(entry string) {
-		key, value, _ := strings.Cut(entry, "\n")
+	run.Args = []string{"config", "--list", "--null", "--show-scope", "--show-origin"}
+	var entry []string
+	err := probe(run, "", func(record string) {
+		if entry = append(entry, record); len(entry) < 3 {
+			return
+		}
+		scope, origin := entry[0], strings.TrimPrefix(entry[1], "file:")
+		if entry = nil; flags.Listed("local worktree", scope) && !slices.Contains(config.files, origin) {
+			config.files = append(config.files, origin)
+		}
+		key, value, _ := strings.Cut(record, "\n")
+		file := strings.TrimPrefix(value, ":(optional)")
 		section, _, _ := strings.Cut(key, ".")
 		name := key[strings.LastIndexByte(key, '.')+1:]
 		switch {
 		case flags.Listed("blame.ignorerevsfile mailmap.file", key):
-			config.files = append(config.files, strings.TrimPrefix(value, ":(optional)"))
+			config.files = append(config.files, file)
+		case flags.Listed("core.attributesfile core.excludesfile diff.orderfile", key):
+			config.patternFiles[key] = file
 		case !flags.Listed("filter diff merge hook", section):
 		case strings.Contains(key, "="):
 			unsafe = fault.Denied.Errorf("the repository's config has the key %q, which cannot be turned off", key)

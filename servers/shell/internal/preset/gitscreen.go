@@ -1,9 +1,9 @@
 package preset
 
 import (
+	"errors"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/mcpkit/mcpkit/pkg/fault"
 	"github.com/mcpkit/mcpkit/servers/shell/internal/flags"
@@ -16,37 +16,47 @@ const maxListings = 8
 // screen appends the subcommand to base, with pathspecs that leave out each
 // protected file that it would show.
 func (g gitCall) screen(base Run, probe Probe) (Run, error) {
-	with := func(words ...[]string) Run {
-		run := base
-		run.Args = slices.Concat(base.Args, slices.Concat(words...))
-		return run
-	}
 	if g.sub.shows == namesOnly {
-		return with(g.words(g.args)), nil
+		return base.with(g.words(g.args)), nil
 	}
-	if err := g.refuseBareObjects(with([]string{"cat-file", "--batch-check=%(objecttype) %(rest)"}), probe); err != nil {
+	listed, err := g.args, g.refuseBareObjects(base, probe)
+	switch {
+	case err != nil:
+	case g.args.Has("-L"): // it takes no pathspec, and the file's earlier name may be protected
+		return base.with(g.words(g.args, "--no-renames")), nil
+	case g.name == "diff":
+		err = g.checkInside()
+	case g.name == "show":
+		listed, err = g.withoutNamedFiles(base, probe)
+	}
+	if err != nil {
 		return base, err
 	}
-	listing := g.listing()
+	listing := g.listing(listed)
 	if listing == nil {
-		return with(g.words(g.args)), nil
+		return base.with(g.words(g.args)), nil
 	}
 	s := newSurvey(g.repo.top, false)
 	var names, pathspecs []string
 	for range maxListings {
 		clean := true
-		err := probe(with(listing, pathspecs), "", func(record string) {
+		err := probe(base.with(listing, pathspecs), "", func(record string) {
 			for _, path := range g.pathsIn(record) {
 				if denied := s.firstDenied(path); denied != "" {
 					s.denied[denied], clean = true, false
+					break
 				}
 			}
 		})
-		if err != nil {
+		// For git grep, 1 says that no file is left.
+		if exit, ok := errors.AsType[*ExitError](err); err != nil && (!ok || exit.Status != 1 || g.sub.shows != matchingLines) {
 			return base, err
 		}
+		if !clean && g.args.Has("--follow") { // it takes no second pathspec
+			return base, fault.Denied.Errorf("git %s --follow would show a protected file", g.name).Hint("Leave out --follow, or the patch")
+		}
 		if clean {
-			run := with(g.words(g.args), pathspecs)
+			run := base.with(g.words(g.args), pathspecs)
 			if !g.args.Has(pickaxeFlags) { // there, the names would tell what the files hold
 				run.LeftOut = names
 			}
@@ -60,20 +70,15 @@ func (g gitCall) screen(base Run, probe Probe) (Run, error) {
 	return base, fault.Denied.Errorf("git %s would show protected files", g.name).Hint("Name the paths that you need after --")
 }
 
-// listing returns the subcommand in a form that prints the names of the files
-// whose lines it would show, or nil if there are none but those named.
-func (g gitCall) listing() []string {
+// listing returns the subcommand with args in a form that prints the names of
+// the files whose lines it would show, or nil if there are none but those named.
+func (g gitCall) listing(args flags.Args) []string {
 	switch {
 	case g.sub.shows == matchingLines:
-		skipped := 0
-		return g.words(g.args.Where(func(arg flags.Arg) bool {
-			if arg.Kind == flags.Operand && skipped < len(g.text) {
-				skipped++
-				return false
-			}
+		return g.words(args.Where(func(arg flags.Arg) bool {
 			return arg.Kind <= flags.End || flags.Listed("--cached --untracked", arg.Flag)
 		}), "-l", "-z", "--no-color", "--full-name", "-e", "")
-	case g.sub.shows == namedFiles, g.args.Has("-L"):
+	case g.sub.shows == namedFiles, len(args) < len(g.args) && !slices.ContainsFunc(args, positional):
 		return nil
 	case !g.args.Has(patchFlags) && (g.sub.shows == patchIfAsked || g.args.Has(summaryFlags)):
 		return nil
@@ -82,12 +87,23 @@ func (g gitCall) listing() []string {
 	if g.name != "diff" {
 		extra = append(extra, "--format=")
 	}
+	if g.combines() { // a merge's patch has lines of the files that its parents had under other names
+		extra = append(extra, "--cc", "--combined-all-paths")
+	}
 	if g.args.Has("--graph") && !g.args.Has("--date-order --author-date-order") {
 		extra = append(extra, "--topo-order")
 	}
-	return g.words(g.args.Where(func(arg flags.Arg) bool {
+	return g.words(args.Where(func(arg flags.Arg) bool {
 		return !flags.Listed(summaryFlags+" --check --exit-code --graph", arg.Flag)
 	}), extra...)
+}
+
+// combines reports whether a merge would be shown against all its parents at once.
+func (g gitCall) combines() bool {
+	if asked := g.args.Only("-c --cc -m"); len(asked) > 0 && g.name != "diff" {
+		return asked[len(asked)-1].Flag != "-m"
+	}
+	return g.name == "diff" || g.name == "show" && !g.args.Has("--first-parent")
 }
 
 // pathsIn returns the paths that a record of the listing may stand for.
@@ -99,41 +115,4 @@ func (g gitCall) pathsIn(record string) []string {
 		return append(afterColons(record), record)
 	}
 	return []string{record}
-}
-
-// refuseBareObjects refuses a file or folder named by its hash, which says
-// nothing of its path.
-func (g gitCall) refuseBareObjects(batchCheck Run, probe Probe) error {
-	var hashes strings.Builder
-	for _, arg := range g.args {
-		if arg.Kind == flags.End && g.name != "cat-file" {
-			break
-		}
-		if arg.Kind != flags.Operand || slices.Contains(g.text, arg.Value) && !slices.Contains(g.paths, arg.Value) {
-			continue
-		}
-		revision, _, _ := strings.Cut(arg.Value, ":")
-		for word := range strings.FieldsFuncSeq(revision, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-			if word = strings.TrimPrefix(word, "g"); len(word) >= 4 && strings.Trim(word, "0123456789abcdefABCDEF") == "" &&
-				(strings.Contains(revision, "-g"+word) || strings.HasPrefix(strings.TrimPrefix(revision, "^"), word) || strings.Contains(revision, ".."+word)) {
-				hashes.WriteString(word + " " + word + "\n")
-			}
-		}
-	}
-	if hashes.Len() == 0 {
-		return nil
-	}
-	var refusal error
-	err := probe(batchCheck, hashes.String(), func(output string) {
-		for line := range strings.Lines(output) {
-			if kind, hash, _ := strings.Cut(strings.TrimSpace(line), " "); kind == "blob" || kind == "tree" || hash == "ambiguous" {
-				refusal = fault.Denied.Errorf("git shows a file or folder only by its path, and %q is not one commit", strings.TrimSpace(line)).
-					Hint("Use REVISION:PATH, or a longer hash")
-			}
-		}
-	})
-	if err != nil {
-		return err
-	}
-	return refusal
 }

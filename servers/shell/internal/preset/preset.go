@@ -43,6 +43,12 @@ type Run struct {
 	LeftOut []string
 }
 
+// with returns the run with more arguments.
+func (r Run) with(words ...[]string) Run {
+	r.Args = slices.Concat(r.Args, slices.Concat(words...))
+	return r
+}
+
 // A Screen completes a [Run] just before it starts.
 type Screen func(ctx context.Context, run Run, probe Probe) (Run, error)
 
@@ -154,7 +160,7 @@ func (c *command) parse(name string, call Call, words []string) (parsed, error) 
 		if unknown.Letter != "" && unknown.Letter != unknown.Flag && name != "find" {
 			reason += ", because of " + unknown.Letter
 		}
-		return parsed{}, &Refusal{name, reason, cmp.Or(c.instead, "show_policy lists its flags")}
+		return parsed{}, &Refusal{name, reason, cmp.Or(c.instead, "show_policy with command '"+name+"' lists its flags")}
 	} else if err != nil {
 		return parsed{}, err
 	}

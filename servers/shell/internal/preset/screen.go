@@ -101,6 +101,17 @@ func (s *survey) exclusions(skip func(name string) []string) (names, args []stri
 	return names, args, nil
 }
 
+// everywhere words the names that a program skips at any depth. Where a name is
+// not protected by itself, harmless files may share it.
+func (s *survey) everywhere(names []string) []string {
+	for i, name := range names {
+		if s.dir.Forbids(filepath.Join("any", name)) == nil {
+			names[i] = "everything named " + name
+		}
+	}
+	return names
+}
+
 // literal returns a glob that matches only name.
 func literal(name string) string {
 	var glob strings.Builder
@@ -124,7 +135,7 @@ func walking(use parsed, s *survey, folders []string, skip func(name string) []s
 			}
 		}
 		names, extra, err := s.exclusions(skip)
-		run.Args, run.LeftOut = use.arranged(extra...), names
+		run.Args, run.LeftOut = use.arranged(extra...), s.everywhere(names)
 		return run, err
 	}
 }
@@ -157,7 +168,8 @@ func screenDiff(use parsed) (Screen, error) {
 
 // screenRipgrep has rg list the files itself, so that ignored folders cost nothing.
 func screenRipgrep(use parsed) (Screen, error) {
-	if use.args.Has("--files --type-list --version") || len(use.paths) > 0 && !slices.ContainsFunc(use.paths, use.Dir.IsDir) {
+	follows := use.args.Has("-L --follow")
+	if use.args.Has("--type-list --version") || use.args.Has("--files") && !follows || len(use.paths) > 0 && !slices.ContainsFunc(use.paths, use.Dir.IsDir) {
 		return nil, nil
 	}
 	return func(_ context.Context, run Run, probe Probe) (Run, error) {
@@ -166,7 +178,7 @@ func screenRipgrep(use parsed) (Screen, error) {
 			run.Args = use.arranged()
 			return run, nil
 		}
-		s, listing := newSurvey(use.Dir, use.args.Has("-L --follow")), run
+		s, listing := newSurvey(use.Dir, follows), run
 		walk := use.args.Where(func(arg flags.Arg) bool { return flags.Listed(ripgrepWalkSwitches+" "+ripgrepWalkValues, arg.Flag) })
 		listing.Args = slices.Concat(walk.Words(), []string{"--files", "--null", "--"}, use.paths)
 		err := probe(listing, "", func(path string) {
@@ -180,7 +192,7 @@ func screenRipgrep(use parsed) (Screen, error) {
 		}
 		// Every --iglob comes after every --glob, and the last match wins.
 		names, extra, err := s.exclusions(func(name string) []string { return []string{"--iglob=!**/" + literal(name)} })
-		run.Args, run.LeftOut = use.arranged(extra...), names
+		run.Args, run.LeftOut = use.arranged(extra...), s.everywhere(names)
 		return run, err
 	}, nil
 }
