@@ -91,6 +91,15 @@ func TestJobsAreBounded(t *testing.T) {
 	servertest.Contains(t, s.Text("job_output", args{"job_id": "job-2"}), "still running")
 }
 
+func TestFinishedCallsKeepNoJob(t *testing.T) {
+	s := start(t, project(t, nil))
+	s.Text("run_command", args{"command": "echo unread", "background": true})
+	for range 40 {
+		s.Text("run_command", args{"command": "true", "timeout_seconds": 600})
+	}
+	servertest.Contains(t, s.Text("job_output", args{"job_id": "job-1", "wait_seconds": 30}), "unread")
+}
+
 func TestJobsBelongToTheirCaller(t *testing.T) {
 	tokens, secrets := servertest.TokenFile(t, tokenfile.Token{Name: "one"}, tokenfile.Token{Name: "two"})
 	listener := servertest.Listen(t, servertest.Command(t, pkg, "--token-file", tokens, project(t, nil)))

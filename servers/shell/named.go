@@ -13,9 +13,14 @@ func (s *shell) addNamedTools(rt *common.Runtime) error {
 	for _, template := range s.runner.Policy.Templates {
 		spec := common.Spec{Name: template.Name, Description: template.Description, Timeout: callTime, Parallel: parallelLines}
 		s.fitEffect(&spec)
-		tool, err := common.NewRuntimeTool(spec, template.Parameters, func(ctx context.Context, args common.Args) (common.Result, error) {
-			decision, err := s.runner.Policy.Fill(template, args.Text, s.runner.Root)
+		tool, err := common.NewRuntimeTool(spec, template.Params, func(ctx context.Context, args common.Args) (common.Result, error) {
+			values := map[string]string{}
+			for name := range args {
+				values[name] = args.Text(name)
+			}
+			decision, err := s.runner.Policy.Fill(template, values, s.runner.Root)
 			if err != nil {
+				common.Audit(ctx, template.Program())
 				return common.Result{}, err
 			}
 			return s.run(ctx, s.runner.Single(decision), template.Timeout, false)

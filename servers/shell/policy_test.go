@@ -32,6 +32,7 @@ func TestRefusals(t *testing.T) {
 			`find . -exec rm {} \;`: "-exec", "find . -delete": "-delete", "find . -fprint x": "-fprint", "sort -o x a.txt": "-o", "rg --pre=sh a": "--pre",
 			"git -c core.pager=x log": "-c", "git log --output=x": "--output", "git grep -Ox a": "-O", "uniq a.txt x": "second file", "sed -i p a.txt": "-i",
 			"date 01010000": "clock", "git branch new": "list", "git tag new": "list", "git config a.b c": "read", "git stash": "stash", "git reflog expire": "reflog",
+			"git symbolic-ref HEAD refs/heads/x": "read", "git stash list -- --output=x": "start with -", "git grep -- a -Ox": "-O",
 		},
 		"joined, bundled and abbreviated":  {"sort -rox a.txt": "-o", "sort --out=x a.txt": "--out", "sort a.txt --compress-prog=sh": "--compress-prog", "grep -if../x a.txt": "outside"},
 		"another program of the same name": {"./cat a.txt": "without a folder", "/bin/cat a.txt": "without a folder"},
@@ -72,6 +73,8 @@ func TestSearchesSkipProtectedFiles(t *testing.T) {
 		s.hides(command)
 	}
 	s.prints("echo piped | rg pi", "piped\n")
+	s.hides("grep -r key one", "everything named config.json", " .env,")
+	servertest.Lacks(t, s.run("rg --files -L one"), "secret.txt")
 
 	// Many names in one folder are checked from its listing.
 	bash(t, root, "set -e; touch one/{a,z}{1..20}")
@@ -102,6 +105,58 @@ func TestGitSkipsProtectedFiles(t *testing.T) {
 	s.prints("git shortlog -sn --since 2000-01-01", "     2\tA\n")
 	s.prints("git log --follow -p --format=%s a.txt | head -1", "one\n")
 	start(t, "--sandbox=off", filepath.Join(root, "sub")).hides("git show HEAD~", "not in a git repository inside")
+}
+
+func TestGitOperands(t *testing.T) {
+	servertest.Program(t, "git")
+	const shared = "a=1\nb=2\nc=3\nd=4\ne=5\nf=6\ng=7\nkey="
+	root := project(t, map[string]string{".env": shared + secret + "\n", "x.key": secret + "\n", "note": "see x/.ssh/y", "inner/": ""})
+	hash := strings.TrimSpace(bash(t, root, `set -e; git init -q -b main; git add .; git commit -qm one; git rm -q .env
+		printf '`+shared+`none\n' > sample; git add .; git commit -qm two; echo 1 >> x.key; git stash -q; git init -q inner; git rev-parse HEAD:x.key`))
+	s := start(t, "--sandbox=off", root)
+	for command, want := range map[string]string{
+		"git diff :a.txt.." + hash: "only by its path", "git diff :x.key..:a.txt": "secrets", "git stash list -- -p": "start with -",
+		"git log -L8,8:sample": "+key=none", "git log --follow -p sample": "Leave out --follow",
+		"git grep -- key HEAD~ .": ".env", "git grep -- alpha HEAD": "HEAD:a.txt:alpha", "git grep '' -- '*.ke[y]'": "folders: x.key]", "git grep '' HEAD": "folders: x.key]",
+		"git show HEAD:note HEAD~": "+alpha", "cd inner && git diff ../a.txt ../note": "diff -u",
+	} {
+		s.hides(command, want)
+	}
+	s.prints("git show HEAD:note", "see x/.ssh/y\n")
+	s.prints("git branch --contains=HEAD; git symbolic-ref HEAD --short; git reflog main -1 --format=%s", "* main\nmain\ntwo\n")
+	s.prints("git diff-tree --no-commit-id --name-only -r HEAD", ".env\nsample\n")
+	s.run("git config made.up value --get; git config made.up -l")
+	servertest.Lacks(t, bash(t, root, "cat .git/config"), "made")
+}
+
+func TestGitMergeOfARenamedSecret(t *testing.T) {
+	servertest.Program(t, "git")
+	root := project(t, nil)
+	bash(t, root, `set -e; write() { (seq 20; echo $2) > $1; git add -A; }
+		git init -q -b main; write .env old; write b.key old; git commit -qm one; git checkout -qb side; git mv .env sample; write sample none; write b.key side; git commit -qm side
+		git checkout -q main; write .env `+secret+`; write b.key `+secret+`; git commit -qm main; git merge side || true; write sample merged`)
+	s := start(t, "--sandbox=off", root)
+	s.hides("git diff HEAD", "+merged")
+	bash(t, root, "set -e; git commit -qm merge")
+	for _, command := range []string{"git show", "git show -m", "git show --first-parent", "git log -m -c -1", "git log -c -m -p -1", "git diff HEAD HEAD^1 HEAD^2"} {
+		s.hides(command, "+merged", ".env")
+	}
+}
+
+func TestGitReadsNoFileElsewhere(t *testing.T) {
+	servertest.Program(t, "git")
+	for setUp, command := range map[string]string{
+		"ln -s ../.env .git/packed-refs":                     "git branch",
+		"ln -s ../../.env .git/info/grafts":                  "git log",
+		"ln -sf ../../.env .git/info/exclude":                "git check-ignore -v " + secret + " | cut -f1",
+		"git config core.excludesFile ../outside/secret.txt": "git check-ignore -v " + secret + " | cut -f1",
+		"git config include.path ../../outside/config":       "git remote -v",
+	} {
+		root := project(t, map[string]string{".env": secret + "\n", "../outside/config": "[remote \"o\"]\nurl=" + secret})
+		plain := bash(t, root, "set -e; git init -q; git add a.txt; git commit -qm one; "+setUp+"; "+command+" 2>&1 || true")
+		servertest.Contains(t, plain, secret)
+		start(t, "--sandbox=off", root).hides(command)
+	}
 }
 
 func TestGitWorktree(t *testing.T) {
@@ -151,6 +206,12 @@ tools:
     parameters:
       - {name: who, type: string, description: Who}
       - {name: times, type: integer, description: How often, default: 1, max: 3}
+  - name: maybe
+    description: Print what is given.
+    run: printf '[%s]' {word} --n={n} end
+    parameters:
+      - {name: word, type: string, description: A word, required: false}
+      - {name: n, type: integer, description: A number, required: false}
 `})
 	s := start(t, "--sandbox=off", "--policy", filepath.Join(root, "policy.yaml"), "--allow", "git", "--allow", "rm",
 		"--deny", "git push", "--deny", "rm -rf", "--deny", "rm --force", "--deny", "cat", root)
@@ -165,6 +226,11 @@ tools:
 	s.Fails(fault.InvalidArgument, "greet", args{"who": "--help"})
 	s.Fails(fault.InvalidArgument, "greet", args{"who": "a", "times": 9})
 	s.Fails(fault.InvalidArgument, "greet", args{})
+	for want, given := range map[string]args{"[end]": {}, "[a][end]": {"word": "a"}, "[][--n=0][end]": {"word": "", "n": 0}} {
+		if got := s.Text("maybe", given); got != want+"\n[exit code 0]" {
+			t.Errorf("%v gave %q", given, got)
+		}
+	}
 	for _, text := range []string{"process.env", "/api: fix it"} {
 		servertest.Contains(t, s.Text("greet", args{"who": text}), text)
 	}
@@ -188,6 +254,10 @@ func TestEnvironmentAndPath(t *testing.T) {
 	s = launch("--path", filepath.Join(root, "../versions/bin"), "--path", filepath.Join(root, "bin"))
 	s.prints("mynode; cat a.txt", "v24\nalpha\nfoo12\n")
 	s.prints("echo "+secret+" | wc -l >/dev/null", "")
-	servertest.Eventually(t, "the call is audited", func() bool { return strings.Contains(s.Stderr.String(), "echo wc") })
+	s.denies("ls " + secret + " | rm x")
+	s.denies("KEY=" + secret + " head $(touch " + secret + ")")
+	for _, target := range []string{"echo wc", "ls rm", "head touch"} {
+		servertest.Eventually(t, target+" is audited", func() bool { return strings.Contains(s.Stderr.String(), target) })
+	}
 	servertest.Lacks(t, s.Stderr.String(), secret)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/pkg/fault"
+	"github.com/mcpkit/mcpkit/servers/shell/internal/cmdline"
 	"github.com/mcpkit/mcpkit/servers/shell/internal/jobs"
 	"github.com/mcpkit/mcpkit/servers/shell/internal/runner"
 )
@@ -49,6 +50,7 @@ func (s *shell) runCommandTool() common.Tool {
 func (s *shell) runCommand(ctx context.Context, args runCommandArgs) (common.Result, error) {
 	line, err := s.runner.Check(ctx, args.Command, args.Cwd, args.Stdin)
 	if err != nil {
+		auditPrograms(ctx, cmdline.Programs(args.Command))
 		return common.Result{}, err
 	}
 	return s.run(ctx, line, time.Duration(args.TimeoutSeconds)*time.Second, args.Background)
@@ -58,11 +60,9 @@ func (s *shell) runCommand(ctx context.Context, args runCommandArgs) (common.Res
 func (s *shell) run(ctx context.Context, line *runner.Line, limit time.Duration, background bool) (common.Result, error) {
 	var names []string
 	for _, decision := range line.Decisions {
-		if !slices.Contains(names, decision.Name) {
-			names = append(names, decision.Name)
-		}
+		names = append(names, decision.Name)
 	}
-	common.Audit(ctx, strings.Join(names, " "))
+	auditPrograms(ctx, names)
 
 	deadline, _ := ctx.Deadline()
 	outlives := background || limit > time.Until(deadline)
@@ -85,15 +85,30 @@ func (s *shell) run(ctx context.Context, line *runner.Line, limit time.Duration,
 	case job.Wait(ctx):
 	case errors.Is(ctx.Err(), context.Canceled):
 		job.Stop(jobs.ErrKilled)
+		s.jobs.Forget(common.Caller(ctx), job)
 		return common.Result{}, ctx.Err()
 	case !outlives:
 		job.Stop(jobs.ErrTimeLimit)
 	}
 	output := job.Take(common.Budget(ctx))
+	if !output.Running {
+		s.jobs.Forget(common.Caller(ctx), job)
+	}
 	if errors.Is(output.Stopped, jobs.ErrTimeLimit) {
 		return common.Result{}, fault.Timeout.Errorf("the command ran out of time. Raise timeout_seconds, or set background. Its output so far:\n%s", s.render(job, output))
 	}
 	return common.Text(s.render(job, output)), nil
+}
+
+// auditPrograms logs each name once. Arguments may hold secrets, and are never logged.
+func auditPrograms(ctx context.Context, names []string) {
+	var distinct []string
+	for _, name := range names {
+		if !slices.Contains(distinct, name) {
+			distinct = append(distinct, name)
+		}
+	}
+	common.Audit(ctx, strings.Join(distinct, " "))
 }
 
 func (s *shell) render(job *jobs.Job, output jobs.Output) string {

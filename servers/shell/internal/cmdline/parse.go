@@ -4,6 +4,7 @@
 package cmdline
 
 import (
+	"cmp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -17,6 +18,9 @@ const (
 	maxCommands  = 100
 	maxStages    = 16
 )
+
+// maxNameBytes is the longest word that [Programs] takes for a name.
+const maxNameBytes = 100
 
 // When says after which exit status a step runs.
 type When int
@@ -74,6 +78,28 @@ func Parse(text string) ([]Step, error) {
 		}
 	}
 	return steps, nil
+}
+
+// Programs returns the first word of each command in a line that may have been
+// refused, or "?" for one that is not a short, plain word.
+func Programs(text string) (names []string) {
+	if len(text) > maxLineBytes {
+		return nil
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil {
+		return nil
+	}
+	for node := range syntax.Preorder(file) {
+		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 && len(names) < maxCommands {
+			name := call.Args[0].Lit()
+			if len(name) > maxNameBytes {
+				name = ""
+			}
+			names = append(names, cmp.Or(name, "?"))
+		}
+	}
+	return names
 }
 
 func appendSteps(steps []Step, stmt *syntax.Stmt, when When) []Step {

@@ -101,6 +101,16 @@ func (t *Table) Get(caller, id string) (*Job, error) {
 	return nil, fault.NotFound.Errorf("there is no job %q", id).Hint("The jobs are %s", ids(own))
 }
 
+// Forget drops an ended job whose id the caller was never told, so that such
+// jobs do not crowd out one with unread output.
+func (t *Table) Forget(caller string, job *Job) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if i := slices.Index(t.callers[caller], job); i >= 0 {
+		t.callers[caller] = slices.Delete(t.callers[caller], i, i+1)
+	}
+}
+
 // Close stops every job and waits for it.
 func (t *Table) Close() {
 	t.stopAll()

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"go.yaml.in/yaml/v4"
+
 	"github.com/mcpkit/mcpkit/pkg/catalog"
 	"github.com/mcpkit/mcpkit/pkg/configfile"
 )
@@ -48,11 +50,28 @@ type FlagList struct {
 
 // A Named command is a template that becomes a tool.
 type Named struct {
-	Name        string          `yaml:"name"`
-	Description string          `yaml:"description"`
-	Run         string          `yaml:"run"`
-	Parameters  []catalog.Param `yaml:"parameters"`
-	Timeout     time.Duration   `yaml:"timeout"`
+	Name        string        `yaml:"name"`
+	Description string        `yaml:"description"`
+	Run         string        `yaml:"run"`
+	Parameters  []Parameter   `yaml:"parameters"`
+	Timeout     time.Duration `yaml:"timeout"`
+}
+
+// A Parameter with no default is required unless it says otherwise, since
+// leaving a word out can widen what a command does.
+type Parameter struct{ catalog.Param }
+
+// UnmarshalYAML tells "required: false" from no such key.
+func (p *Parameter) UnmarshalYAML(node *yaml.Node) error {
+	if err := p.Param.UnmarshalYAML(node); err != nil {
+		return err
+	}
+	stated := struct {
+		Required bool `yaml:"required"`
+	}{true}
+	err := node.Load(&stated)
+	p.Required = stated.Required && p.Default == nil
+	return err
 }
 
 // Load returns the policy in file, if one is named, with the flags added. The
