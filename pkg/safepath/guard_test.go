@@ -92,6 +92,23 @@ func TestPathsThatStayInsideWork(t *testing.T) {
 	}
 }
 
+func TestAProtectedNameHoldsWhereItsFolderIsALink(t *testing.T) {
+	top := servertest.Tree(t, map[string]string{"dotfiles/config/gh/hosts.yml": hidden, "dotfiles/config/notes": "n", "dotfiles/code/": ""})
+	link(t, top, ".config", "dotfiles/config")
+	link(t, top, ".vscode", "dotfiles/code")
+	link(t, top, "second", ".config/gh")
+	guard := newGuard(t, safepath.Config{Writable: []string{top}})
+	for name, access := range map[string]safepath.Access{
+		".config/gh/hosts.yml": safepath.Read, "second/hosts.yml": safepath.Read, ".vscode/tasks.json": safepath.Write, ".config/autostart/x": safepath.Write,
+	} {
+		if _, err := guard.Resolve(name, access); !errors.Is(err, fault.Denied) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+	_, err := guard.Resolve(".config/notes", safepath.Write)
+	must(t, err)
+}
+
 func TestPathsThatLeaveFail(t *testing.T) {
 	top, guard := world(t)
 	for name, want := range map[string]fault.Code{

@@ -34,6 +34,8 @@ type walkEnd struct {
 	info fs.FileInfo
 	// links are the real paths of the links that were followed.
 	links []string
+	// aliases are what the whole path was called at each of those links.
+	aliases []string
 }
 
 var errVolume = errors.New("another volume")
@@ -66,6 +68,7 @@ func (w walker) walk(path string) (end walkEnd, err error) {
 		case len(end.links) == maxLinks:
 			err = syscall.ELOOP
 		default:
+			end.aliases = append(end.aliases, filepath.Join(end.path, filepath.Join(pending...)))
 			end.links, end.path = append(end.links, end.path), dir
 			err = enter(target)
 		}

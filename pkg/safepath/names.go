@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -211,23 +210,6 @@ func (g *Guard) protection(root Root, real string) (Protection, *rule) {
 		}
 	}
 	return protection, r
-}
-
-// SecretGlobs returns the globs of what must stay unread, for a program that
-// walks folders by itself. Each matches the end of a path, or all of it if it
-// is absolute. They ignore the exceptions and --allow-path, so they err on the
-// side of hiding.
-func (g *Guard) SecretGlobs() []string {
-	globs := slices.Clone(secretGlobs)
-	for _, r := range g.names.deny.others {
-		globs = append(globs, r.glob)
-	}
-	for _, pin := range g.pinned {
-		if pin.protection == Secret {
-			globs = append(globs, escapeGlob(filepath.ToSlash(pin.real)))
-		}
-	}
-	return globs
 }
 
 // fold gives one spelling to all that some file system takes for the same name.

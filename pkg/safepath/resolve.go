@@ -71,8 +71,9 @@ func (g *Guard) resolve(name string, access Access, followLast bool) (Path, erro
 	if !ok || errors.Is(walkErr, errVolume) || slices.ContainsFunc(end.links, dependsOnProcess) {
 		return Path{}, g.outside(name)
 	}
-	for _, link := range end.links {
-		if at, ok := g.place(link); ok {
+	// A name such as .docker/config.json holds even where .docker is a link.
+	for _, alias := range slices.Concat(end.links, end.aliases) {
+		if at, ok := g.place(alias); ok {
 			if err := at.checkName(name, access); err != nil {
 				return Path{}, err
 			}
