@@ -89,3 +89,10 @@ func TestAPhotoOnItsSideIsSetUpright(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestCellsKeepTheirDigitsAndEscapedCharacters(t *testing.T) {
+	got, err := textOf(workbookOf(`<row><c><v>12345678901234567</v></c><c t="str"><v>a_x000D_b</v></c><c t="str"><v>_x005F_x0041_ max_x</v></c></row>`))
+	if want := "[sheet Sales]\n12345678901234567\t\"a\\rb\"\t_x0041_ max_x\n"; got != want || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 // maxColumns is Excel's own limit.
@@ -161,7 +162,7 @@ func (b *workbook) writeSheet(part string) error {
 			if name != "c" {
 				return
 			}
-			cell := b.cell(string(value), kind, style)
+			cell := unescape(b.cell(string(value), kind, style))
 			if len(value) == 0 && len(formula) > 0 && kind != "str" { // it was never calculated
 				cell = "=" + string(formula)
 			}
@@ -174,6 +175,29 @@ func (b *workbook) writeSheet(part string) error {
 			}
 		},
 	})
+}
+
+// unescape reads _x000D_, which is how a cell holds a character that XML cannot.
+func unescape(cell string) string {
+	const prefix, digits = "_x", 4
+	if !strings.Contains(cell, prefix) {
+		return cell
+	}
+	var out strings.Builder
+	for {
+		before, rest, found := strings.Cut(cell, prefix)
+		if out.WriteString(before); !found {
+			return out.String()
+		}
+		code, err := strconv.ParseUint(rest[:min(len(rest), digits)], 16, 16)
+		if err == nil && len(rest) > digits && rest[digits] == '_' && utf8.ValidRune(rune(code)) {
+			out.WriteRune(rune(code))
+			cell = rest[digits+1:]
+		} else {
+			out.WriteString(prefix)
+			cell = rest
+		}
+	}
 }
 
 // columnOf returns 28 for AB7.
@@ -206,6 +230,8 @@ func (b *workbook) cell(value, kind, style string) string {
 	switch seconds := int64(math.Round(number * 24 * 60 * 60)); {
 	case f == percentage:
 		return formatNumber(number*100) + "%"
+	case f == plainNumber && strings.Trim(value, "-0123456789") == "": // an id may have more digits than a float
+		return value
 	case f == plainNumber || number < 0 || number > lastDay:
 		return formatNumber(number)
 	case f == elapsed || number < 1:
