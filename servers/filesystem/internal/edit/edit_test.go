@@ -147,3 +147,27 @@ func FuzzReplace(f *testing.F) {
 		checkDiff(t, d)
 	})
 }
+
+func TestIndentationThatCouldMeanTwoThingsIsRefused(t *testing.T) {
+	d := New("\tif a {\n\t\tb()\n\t}\n")
+	err := d.Replace("if a {\nb()\n}", "if a {\n    c()\n    b()\n}", false)
+	if err == nil || !strings.Contains(err.Error(), "line 1:\n\tif a {\n\t\tb()") {
+		t.Errorf("got %q, %v", d.Text, err)
+	}
+}
+
+// Comparing oldText at each line would take 10^10 steps.
+func TestABlockAmongLinesThatAreAllAlike(t *testing.T) {
+	d := New(strings.Repeat(" 0\n", 1_000_000) + " 1\n")
+	err := d.Replace(strings.Repeat("0\n", 10_000)+"1\n", "2\n", false)
+	if err != nil || d.Text != strings.Repeat(" 0\n", 990_000)+" 2\n" {
+		t.Errorf("got %d bytes, %v", len(d.Text), err)
+	}
+}
+
+func TestReindentingEveryOccurrence(t *testing.T) {
+	d := New("a\n a\n  a\n\ta\nb\n a\n a")
+	if err := d.Replace("  a \n  a", "  c", true); err != nil || d.Text != "c\n  c\nb\n c" {
+		t.Errorf("got %q, %v", d.Text, err)
+	}
+}

@@ -27,23 +27,28 @@ func parseLines(text string) (lines []line) {
 // differ, and gives newText the indentation that the text has there.
 func findReindented(text, oldText, newText string, all bool) (spans []span) {
 	oldText, wholeLines := strings.CutSuffix(oldText, "\n")
-	old := parseLines(oldText)
-	anchor := slices.IndexFunc(old, func(l line) bool { return l.body != "" })
-	for from := 0; anchor >= 0 && len(spans) <= searchLimit(all); {
-		i := strings.Index(text[from:], old[anchor].body)
+	if strings.Trim(oldText, blanks+"\n") == "" {
+		return nil
+	}
+	old, wanted := parseLines(oldText), parseLines(newText)
+	bodies, sought := bodiesOf(text), bodiesOf(oldText)
+	// start is where the line begins in text that follows position at in bodies.
+	for start, at, from := 0, 0, 0; len(spans) <= searchLimit(all); {
+		i := strings.Index(bodies[from:], sought)
 		if i < 0 {
 			break
 		}
-		start := lineStart(text, from+i)
-		from = lineEnd(text, from+i)
-		for range anchor {
-			start = lineStart(text, max(start-1, 0))
+		for range strings.Count(bodies[at:from+i], "\n") {
+			start = lineEnd(text, start)
 		}
-		found, end := matchLines(text, start, old)
-		if found == nil || len(spans) > 0 && (start == spans[len(spans)-1].start || all && start < spans[len(spans)-1].end) {
-			continue
+		if at, from = from+i, from+i+1; all {
+			from = at + len(sought) - 1
 		}
-		replacement := reindent(old, found, parseLines(newText))
+		found, end := linesAt(text, start, len(old))
+		if isFlat(old) && !isFlat(found) && !isFlat(wanted) {
+			return nil // newText's indentation may repeat the file's, or add to it
+		}
+		replacement := reindent(old, found, wanted)
 		if wholeLines && end < len(text) {
 			end++
 		} else if wholeLines {
@@ -52,6 +57,24 @@ func findReindented(text, oldText, newText string, all bool) (spans []span) {
 		spans = append(spans, span{start, end, replacement})
 	}
 	return spans
+}
+
+// bodiesOf returns the lines without their blanks, each between two line breaks.
+func bodiesOf(text string) string {
+	var bodies strings.Builder
+	bodies.Grow(len(text) + 2)
+	bodies.WriteByte('\n')
+	for raw := range strings.SplitSeq(text, "\n") {
+		bodies.WriteString(parseLine(raw).body)
+		bodies.WriteByte('\n')
+	}
+	return bodies.String()
+}
+
+// isFlat reports whether all lines that are not blank have one indentation.
+func isFlat(lines []line) bool {
+	first := slices.IndexFunc(lines, func(l line) bool { return l.body != "" })
+	return !slices.ContainsFunc(lines, func(l line) bool { return l.body != "" && l.indent != lines[first].indent })
 }
 
 func lineStart(text string, at int) int { return strings.LastIndexByte(text[:at], '\n') + 1 }
@@ -64,19 +87,11 @@ func lineEnd(text string, at int) int {
 	return len(text)
 }
 
-// matchLines returns the lines from start if their bodies are those of old, and
-// where the last one ends.
-func matchLines(text string, start int, old []line) (found []line, end int) {
-	for _, want := range old {
-		if start > len(text) {
-			return nil, 0
-		}
+// linesAt returns n lines from start, and where the last one ends.
+func linesAt(text string, start, n int) (found []line, end int) {
+	for range n {
 		raw, _, _ := strings.Cut(text[start:], "\n")
-		l := parseLine(raw)
-		if l.body != want.body {
-			return nil, 0
-		}
-		found, start = append(found, l), start+len(raw)+1
+		found, start = append(found, parseLine(raw)), start+len(raw)+1
 	}
 	return found, start - 1
 }
