@@ -129,11 +129,11 @@ func (s *subscription) handle(ctx context.Context, event fsnotify.Event) bool {
 	s.mu.Lock()
 	parent, isWatched := s.folders[filepath.Dir(path)]
 	_, wasFolder := s.folders[path]
+	if isGone {
+		s.dropTree(path)
+	}
 	s.mu.Unlock()
 	isFolder := p.Info != nil && p.Info.IsDir()
-	if isGone && wasFolder {
-		s.forget(path)
-	}
 	if err != nil || !isWatched || parent.scope.Ignores(p.Name(), isFolder || wasFolder) || isFolder && !isNew && !isGone {
 		return false
 	}
@@ -236,7 +236,19 @@ func (s *subscription) add(dir string) error {
 	return s.hub.add(dir, s)
 }
 
-// forget stops watching a folder and those inside it.
+// dropTree stops watching a folder inside the target, and those inside that. It
+// looks at no others, as deleting a tree calls it for each folder. mu is held.
+func (s *subscription) dropTree(dir string) {
+	if gone, isWatched := s.folders[dir]; isWatched {
+		delete(s.folders, dir)
+		s.hub.remove(dir, s)
+		for name := range gone.names {
+			s.dropTree(filepath.Join(dir, name))
+		}
+	}
+}
+
+// forget stops watching the target or a folder above it, and all inside.
 func (s *subscription) forget(top string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
