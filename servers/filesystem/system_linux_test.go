@@ -135,6 +135,7 @@ func TestAFullDisk(t *testing.T) {
 	}{
 		{"write_file", args{"path": "disk/a", "content": large}},
 		{"write_file", args{"path": "disk/a", "content": large, "append": true}},
+		{"write_file", args{"path": "disk/a", "content": large, "append": true, "permanent": true}},
 		{"write_file", args{"path": "disk/linked", "content": large}},
 		{"write_file", args{"path": "disk/new/file", "content": large}},
 		{"replace_in_files", args{"path": "disk", "pattern": "old", "replacement": large[:4000]}},

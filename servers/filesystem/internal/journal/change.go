@@ -152,7 +152,11 @@ func (c *Change) Append(p safepath.Path, content string) error {
 				return unusable(err)
 			}
 		}
-		if _, err := file.WriteString(content); err != nil {
+		if n, err := file.WriteString(content); err != nil {
+			// A permanent change has no copy by which to roll this back.
+			if now, statErr := file.Stat(); statErr == nil && now.Size() == s.Size+int64(n) {
+				_ = file.Truncate(s.Size) // err says more
+			}
 			return err
 		}
 		return file.Sync()

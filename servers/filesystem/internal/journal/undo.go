@@ -30,6 +30,9 @@ func (j *Journal) Undo(ctx context.Context, user User, id int) (Summary, error) 
 	case r.Permanent:
 		return Summary{}, fault.Conflict.Errorf("change %d was permanent, and cannot be undone", r.ID).Hint("For an earlier one, give its id from list_changes")
 	}
+	if r.State == Interrupted {
+		r.sweep(user.Guard.Strict())
+	}
 	if err := j.revert(ctx, user.Guard.Strict(), r); err != nil {
 		return Summary{}, err
 	}
@@ -57,9 +60,6 @@ func (r *record) sweep(guard *safepath.Guard) {
 // revert checks every step before it takes any back.
 func (j *Journal) revert(ctx context.Context, guard *safepath.Guard, r *record) error {
 	wasDone := r.State == Done
-	if !wasDone {
-		r.sweep(guard)
-	}
 	var reversals []func() error
 	for i, s := range slices.Backward(r.Steps) {
 		if s.isUntaken {
