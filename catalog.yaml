@@ -569,7 +569,7 @@ servers:
         timeout: 30s
         enabled_by: []
       - name: search_content
-        description: Find text in files, like grep. Gives path:line:text.
+        description: Find text in text files (not PDF or Office), like grep. Gives path:line:text.
         parameters:
           - name: path
             type: string
@@ -589,7 +589,7 @@ servers:
             description: Any letter case
           - name: glob
             type: string
-            description: Only such files, as *.go
+            description: Only such files, as *.{go,md} or src/**
           - name: context
             type: integer
             description: Lines around each match
@@ -714,7 +714,7 @@ servers:
             description: pattern is RE2
           - name: glob
             type: string
-            description: Only such files, as *.go
+            description: Only such files, as *.{go,md} or src/**
           - name: dryRun
             type: boolean
             description: Only show the diff

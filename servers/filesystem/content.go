@@ -23,7 +23,7 @@ type searchContentArgs struct {
 	Pattern        string `json:"pattern" min:"1" max:"4096" desc:"Text within a line"`
 	Regex          bool   `json:"regex,omitempty" desc:"pattern is RE2"`
 	IgnoreCase     bool   `json:"ignore_case,omitempty" desc:"Any letter case"`
-	Glob           string `json:"glob,omitempty" desc:"Only such files, as *.go"`
+	Glob           string `json:"glob,omitempty" desc:"Only such files, as *.{go,md} or src/**"`
 	Context        int    `json:"context,omitempty" min:"0" max:"100" desc:"Lines around each match"`
 	FilesOnly      bool   `json:"files_only,omitempty" desc:"Only the paths"`
 	IncludeIgnored bool   `json:"include_ignored,omitempty" desc:"Also git-ignored paths"`
@@ -33,7 +33,7 @@ type searchContentArgs struct {
 func (s *server) searchContent() common.Tool {
 	return common.NewTool(common.Spec{
 		Name:        "search_content",
-		Description: "Find text in files, like grep. Gives path:line:text.",
+		Description: "Find text in text files (not PDF or Office), like grep. Gives path:line:text.",
 		Returns:     "path:line:text for each match and path-line-text for context, in a stable order, then what was skipped.",
 		Effect:      common.Reads,
 		Parallel:    parallelWalks,
@@ -52,12 +52,16 @@ func (s *server) searchContent() common.Tool {
 			err := page.addFile(ctx, guard, hit)
 			return !page.more, err
 		})
-		none := "No matches found"
-		if !args.Regex && strings.ContainsAny(args.Pattern, `|\*^$[`) {
-			none += ". The pattern was taken as plain text; set regex=true for a regular expression"
-		}
-		return page.finish(none, skipped, err)
+		return page.finish("No matches found"+regexHint(args.Pattern, args.Regex), skipped, err)
 	})
+}
+
+// regexHint follows the news that a pattern found nothing.
+func regexHint(pattern string, isRegex bool) string {
+	if isRegex || !strings.ContainsAny(pattern, `|\*^$[`) {
+		return ""
+	}
+	return ". The pattern was taken as plain text; set regex=true for a regular expression"
 }
 
 // eachHit visits the files in a folder that may match, or the one file that is
@@ -80,7 +84,8 @@ func (s *server) eachHit(ctx context.Context, guard *safepath.Guard, name, patte
 		return walk.Skipped{}, err
 	}
 	var failed []error
-	skipped, err := search.Search{Options: walk.Options{IncludeIgnored: includeIgnored}, Query: query, Glob: glob, Index: s.index}.
+	options := walk.Options{IncludeIgnored: includeIgnored, Exclude: glob.Excludes()}
+	skipped, err := search.Search{Options: options, Query: query, Glob: glob, Index: s.index}.
 		Files(ctx, start, func(hit search.Hit) bool {
 			goOn, err := visit(hit)
 			if err != nil && ctx.Err() == nil && !errors.Is(err, text.ErrBinary) {

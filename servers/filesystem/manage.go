@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -43,6 +44,13 @@ type transferArgs struct {
 	Destination string `json:"destination" desc:"Its whole new path, which must not exist"`
 }
 
+func (a transferArgs) checkDestination(src safepath.Path) error {
+	if src.Info == nil || src.Info.IsDir() {
+		return nil
+	}
+	return checkFileName(a.Destination)
+}
+
 func (s *server) moveFile() common.Tool {
 	const name = "move_file"
 	return common.NewTool(common.Spec{
@@ -62,7 +70,7 @@ func (s *server) moveFile() common.Tool {
 			if err == nil && dst.Real == src.Real { // the aim may be to mend the name's spelling
 				dst, err = guard.Strict().ResolveLink(filepath.Join(filepath.Dir(src.Real), filepath.Base(args.Destination)), safepath.Write)
 			}
-			if err != nil {
+			if err := cmp.Or(err, args.checkDestination(src)); err != nil {
 				return err
 			}
 			return c.Move(src, dst)
@@ -87,7 +95,8 @@ func (s *server) copyFile() common.Tool {
 			if src, err = guard.Resolve(args.Source, safepath.Read); err != nil {
 				return err
 			}
-			if dst, err = guard.ResolveLink(args.Destination, safepath.Write); err != nil {
+			dst, err = guard.ResolveLink(args.Destination, safepath.Write)
+			if err := cmp.Or(err, args.checkDestination(src)); err != nil {
 				return err
 			}
 			return c.Copy(src, dst, &leftOut)

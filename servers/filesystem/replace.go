@@ -25,7 +25,7 @@ type replaceArgs struct {
 	Pattern        string `json:"pattern" min:"1" max:"65536" desc:"Text to replace"`
 	Replacement    string `json:"replacement" desc:"With regex, $1 is a group"`
 	Regex          bool   `json:"regex,omitempty" desc:"pattern is RE2"`
-	Glob           string `json:"glob,omitempty" desc:"Only such files, as *.go"`
+	Glob           string `json:"glob,omitempty" desc:"Only such files, as *.{go,md} or src/**"`
 	DryRun         bool   `json:"dryRun,omitempty" desc:"Only show the diff"`
 	IncludeIgnored bool   `json:"include_ignored,omitempty" desc:"Also git-ignored paths"`
 	Permanent      bool   `json:"permanent,omitempty" desc:"Only if too large to undo"`
@@ -63,7 +63,7 @@ func (s *server) replaceInFiles() common.Tool {
 		outcome, counts := common.NewPage(common.Budget(ctx)), fmt.Sprintf("%s in %s", counted(r.count, "replacement"), counted(r.files, "file"))
 		switch {
 		case r.files == 0:
-			outcome.Add("Nothing was replaced")
+			outcome.Add("Nothing was replaced" + regexHint(args.Pattern, args.Regex))
 		case args.DryRun:
 			outcome.Add("Dry run: would make " + counts)
 		default:
@@ -79,7 +79,7 @@ type replacement struct {
 	dryRun              bool
 	diffs               diffPage
 	files, count, bytes int
-	// seen has the files so far, by size and time.
+	// seen has the files that are replaced, by their [likeness].
 	seen map[[2]int64][]fs.FileInfo
 }
 
@@ -93,30 +93,27 @@ func (r *replacement) addFile(guard *safepath.Guard, c *journal.Change, hit sear
 		return err
 	}
 	count, err := file.Substitute(r.substitution)
-	if err != nil || !file.Changed() {
-		return err
+	if err != nil {
+		return fmt.Errorf("%s: %w", p.Real, err)
+	} else if !file.Changed() {
+		return nil
 	}
 	if file.path, err = p.ForWriting(); err == nil {
 		err = file.save(c, r.dryRun)
 	}
 	if err == nil {
 		r.files, r.count, r.bytes = r.files+1, r.count+count, r.bytes+len(file.Text)
+		r.seen[likeness(p.Info)] = append(r.seen[likeness(p.Info)], p.Info)
 		r.diffs.add(file)
 	}
 	return err
 }
 
-// isSeen reports whether the file came before under another name, as a hard link.
+func likeness(info fs.FileInfo) [2]int64 { return [2]int64{info.Size(), info.ModTime().UnixNano()} }
+
+// isSeen reports whether the file was replaced under another name, as a hard link.
 func (r *replacement) isSeen(p safepath.Path) bool {
-	if p.Info == nil {
-		return false
-	}
-	key := [2]int64{p.Info.Size(), p.Info.ModTime().UnixNano()}
-	if slices.ContainsFunc(r.seen[key], func(other fs.FileInfo) bool { return os.SameFile(other, p.Info) }) {
-		return true
-	}
-	r.seen[key] = append(r.seen[key], p.Info)
-	return false
+	return p.Info != nil && slices.ContainsFunc(r.seen[likeness(p.Info)], func(other fs.FileInfo) bool { return os.SameFile(other, p.Info) })
 }
 
 func (r *replacement) overLimit() error {

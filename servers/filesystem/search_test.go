@@ -89,6 +89,8 @@ func TestSearchContent(t *testing.T) {
 	servertest.Contains(t, f.short("search_content", args{"path": "long", "pattern": "p.n", "regex": true}), "long:1:[from column 4901] x", "xpiny", "y [4703 more bytes]")
 	servertest.Contains(t, f.Text("search_content", args{"path": ".", "pattern": "one|two"}), "No matches found", "regex=true")
 	f.Fails(fault.InvalidArgument, "search_content", args{"path": ".", "pattern": "(?=a)", "regex": true})
+	servertest.Contains(t, f.Fails(fault.InvalidArgument, "search_content", args{"path": ".", "pattern": `three\nf(our)`, "regex": true}), "line break")
+	equal(t, f.short("search_content", args{"path": ".", "pattern": `three\n?`, "regex": true}), "a.go:3:three")
 	f.Fails(fault.InvalidArgument, "search_content", args{"path": "binary", "pattern": "a"})
 }
 

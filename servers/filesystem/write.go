@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -36,7 +37,7 @@ func (s *server) writeFile() common.Tool {
 		var done string
 		id, err := s.change(ctx, name, args.Permanent, func(guard *safepath.Guard, c *journal.Change) error {
 			p, err := guard.Resolve(args.Path, safepath.Write)
-			if err != nil {
+			if err := cmp.Or(err, checkFileName(args.Path)); err != nil {
 				return err
 			}
 			codec, err := args.codec(p)
@@ -47,12 +48,12 @@ func (s *server) writeFile() common.Tool {
 			if err != nil {
 				return err
 			}
+			if isStart := !args.Append || p.Info == nil || p.Info.Size() == 0; isStart && !strings.HasPrefix(content, codec.Mark) {
+				content = codec.Mark + content
+			}
 			if args.Append {
 				done = fmt.Sprintf("Appended %s to %s", counted(len(content), "byte"), printable(p.Real))
 				return c.Append(p, content)
-			}
-			if !strings.HasPrefix(content, codec.Mark) {
-				content = codec.Mark + content
 			}
 			done = fmt.Sprintf("Wrote %s to %s", counted(len(content), "byte"), printable(p.Real))
 			return c.Write(p, content)
@@ -61,17 +62,25 @@ func (s *server) writeFile() common.Tool {
 	})
 }
 
-// codec keeps the byte-order mark of an existing file, and mixes no encodings in one.
+// codec keeps the byte-order mark of an existing file unless another encoding is
+// named, and mixes no encodings in one file.
 func (a writeArgs) codec(p safepath.Path) (text.Codec, error) {
-	if p.Info == nil {
-		return text.Detect(nil, a.Encoding)
+	named, err := text.Named(a.Encoding)
+	if err != nil || p.Info == nil {
+		return named, err
 	}
 	file, content, err := openToRewrite(p, a.Encoding)
 	if err != nil {
 		return text.Codec{}, err
 	}
 	defer file.Close()
-	if a.Append && content.IsMisread() && utf8.RuneCountInString(a.Content) < len(a.Content) {
+	isOther := a.Encoding != "" && !named.Agrees(content.Codec)
+	switch {
+	case content.Size() == 0, !a.Append && (isOther || content.Mark == ""):
+		return named, nil
+	case isOther:
+		return text.Codec{}, fault.InvalidArgument.Errorf("the byte-order mark of %s says that it is not %s", p.Real, a.Encoding).Hint("Leave encoding out")
+	case a.Append && content.IsMisread() && utf8.RuneCountInString(a.Content) < len(a.Content):
 		return text.Codec{}, fault.InvalidArgument.Errorf("%s is not UTF-8", p.Real).Hint("Give its encoding, such as windows-1252 or gbk")
 	}
 	return content.Codec, nil
@@ -86,4 +95,12 @@ func openToRewrite(p safepath.Path, encoding string) (*os.File, *text.File, erro
 			Hint("Write another file, or delete this one first")
 	}
 	return file, content, err
+}
+
+// checkFileName refuses to give a file a name that was meant for its folder.
+func checkFileName(name string) error {
+	if name != "" && os.IsPathSeparator(name[len(name)-1]) {
+		return fault.InvalidArgument.Errorf("%s names a folder", name).Hint("Add the file's own name")
+	}
+	return nil
 }

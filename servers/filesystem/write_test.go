@@ -32,6 +32,54 @@ func TestWrite(t *testing.T) {
 	f.Fails(fault.Conflict, "create_directory", args{"path": "locked"})
 }
 
+func TestAWriteIsInTheEncodingThatItNames(t *testing.T) {
+	f := serve(t, files{"wide": utf16LE("old"), "marked": "\ufeffold", "plain": "old", "empty": "", "zip": "PK\x03\x04\x14\x00\x00\x00"})
+	servertest.Contains(t, f.Fails(fault.InvalidArgument, "write_file", args{"path": "wide", "content": "é", "encoding": "utf-8", "append": true}), "byte-order mark")
+	f.Fails(fault.InvalidArgument, "write_file", args{"path": "zip", "content": "é", "encoding": "utf-16"})
+	for _, c := range []struct {
+		path, encoding string
+		appends        bool
+		want           string
+	}{
+		{"wide", "utf-8", false, "é"},
+		{"marked", "utf-8", false, "\ufeffé"},
+		{"marked", "latin1", false, "\xe9"},
+		{"plain", "utf-16", false, utf16LE("é")},
+		{"new", "utf-16be", false, "\xfe\xff\x00\xe9"},
+		{"empty", "utf-16", true, utf16LE("é")},
+		{"empty", "utf-16", true, utf16LE("éé")},
+		{"log", "utf-16", true, utf16LE("é")},
+	} {
+		f.Text("write_file", args{"path": c.path, "content": "é", "encoding": c.encoding, "append": c.appends})
+		f.holds(c.path, c.want)
+	}
+}
+
+func TestAFileNeverTakesTheNameOfAFolder(t *testing.T) {
+	f := serve(t, files{"a": "a", "dir/x": "x"})
+	f.Fails(fault.InvalidArgument, "write_file", args{"path": "new/", "content": ""})
+	f.Fails(fault.InvalidArgument, "move_file", args{"source": "a", "destination": "new/"})
+	f.Fails(fault.InvalidArgument, "copy_file", args{"source": "a", "destination": "new/"})
+	f.Text("move_file", args{"source": "dir/", "destination": "new/"})
+	f.holds("new/x", "x")
+}
+
+func TestARefusedChangeLeavesWhatAnotherServerIsBuilding(t *testing.T) {
+	f := serve(t, files{"dir/x": "x", ".mcpkit-export.tmp": "rows"})
+	f.Fails(fault.InvalidArgument, "move_file", args{"source": "dir", "destination": "dir/in"})
+	f.holds(".mcpkit-export.tmp", "rows")
+}
+
+func TestANegatedGlobLeavesOutFolders(t *testing.T) {
+	f := serve(t, files{"a": "old", "sub/vendor/b": "old"})
+	for _, glob := range []string{"!vendor", "!vendor/", "!sub/vendor", "!**/vendor/**"} {
+		equal(t, f.short("search_content", args{"path": ".", "pattern": "old", "glob": glob}), "a:1:old")
+	}
+	f.Text("replace_in_files", args{"path": ".", "pattern": "old", "replacement": "new", "glob": "!vendor"})
+	f.holds("a", "new")
+	f.holds("sub/vendor/b", "old")
+}
+
 func TestAFileThatAnotherProgramHasOpen(t *testing.T) {
 	f := serve(t, files{"open": "old"})
 	file, err := os.Open(f.at("open"))
@@ -118,6 +166,7 @@ func TestReplaceInFiles(t *testing.T) {
 	servertest.Contains(t, f.short("replace_in_files", with(a, "dryRun", true)), "+++ sub/b.go", "+new[3]", "would make 3 replacements in 2 files",
 		"could not use 2 paths", "latin.go: the file is not valid UTF-8", "locked.go is marked read-only")
 	equal(t, snapshot(t, f.root), before)
+	servertest.Contains(t, f.Text("replace_in_files", with(a, "regex", false)), "Nothing was replaced", "regex=true")
 	f.Text("replace_in_files", a)
 	f.holds("a.go", "new[1]\r\nnew[2]\r\n")
 	f.holds("sub/same.go", "new[3]")

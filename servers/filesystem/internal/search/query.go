@@ -28,12 +28,12 @@ type Query struct {
 
 // Compile takes a literal, or a regular expression in RE2 syntax.
 func Compile(pattern string, isRegex, ignoreCase bool) (*Query, error) {
-	if strings.Contains(pattern, "\n") {
-		return nil, fault.InvalidArgument.Errorf("a pattern matches within one line, and this one has a line break").Hint("Search for one of its lines, with context")
-	}
 	tree, err := parse(pattern, isRegex, ignoreCase)
 	if err != nil {
 		return nil, err
+	}
+	if strings.Contains(pattern, "\n") || needsLineBreak(tree) {
+		return nil, fault.InvalidArgument.Errorf("a pattern matches within one line, and this one has a line break").Hint("Search for one of its lines, with context")
 	}
 	program, err := syntax.Compile(tree.Simplify())
 	if err != nil || len(program.Inst) > maxProgram {
@@ -47,6 +47,14 @@ func Compile(pattern string, isRegex, ignoreCase bool) (*Query, error) {
 		return re
 	})
 	return q, nil
+}
+
+// needsLineBreak reports whether every match of a pattern holds one.
+func needsLineBreak(re *syntax.Regexp) bool {
+	if re.Op == syntax.OpConcat || re.Op == syntax.OpCapture || re.Op == syntax.OpPlus || re.Op == syntax.OpRepeat && re.Min > 0 {
+		return slices.ContainsFunc(re.Sub, needsLineBreak)
+	}
+	return re.Op == syntax.OpLiteral && slices.Contains(re.Rune, '\n')
 }
 
 // CompileLoose is for a pattern that may span lines. Its query matches some line

@@ -46,6 +46,24 @@ func Detect(head []byte, named string) (Codec, error) {
 	return Codec{encoding: enc}, err
 }
 
+// Named returns the codec for a new text in the named encoding. UTF-16 gets a
+// mark, without which it would not be read as text.
+func Named(name string) (Codec, error) {
+	codec, err := Detect(nil, name)
+	if err == nil && len(codec.newline()) > 1 {
+		codec.Mark, err = codec.Encode("\ufeff")
+	}
+	return codec, err
+}
+
+// Agrees reports whether two codecs differ at most in their marks.
+func (c Codec) Agrees(other Codec) bool {
+	const sample = "\n\u00e9"
+	own, _ := c.Encode(sample) // one that cannot hold it differs from any that has a mark
+	others, _ := other.Encode(sample)
+	return own == others
+}
+
 // IsUTF8 reports whether the bytes after the mark need no decoding.
 func (c Codec) IsUTF8() bool { return c.encoding == encoding.Nop }
 
@@ -60,8 +78,20 @@ func (c Codec) newline() []byte {
 
 // IsBinary reports whether a file that begins with head is not text.
 func (c Codec) IsBinary(head []byte) bool {
-	hasNUL := bytes.IndexByte(head[:min(len(head), HeadBytes)], 0) >= 0
-	return hasNUL && len(c.newline()) == 1 || bytes.HasPrefix(head, []byte("%PDF-"))
+	return hasNUL(head[:min(len(head), HeadBytes)], len(c.newline())) || bytes.HasPrefix(head, []byte("%PDF-"))
+}
+
+// hasNUL looks among code units of one byte or of two.
+func hasNUL(data []byte, width int) bool {
+	if width == 1 {
+		return bytes.IndexByte(data, 0) >= 0
+	}
+	for unit := range slices.Chunk(data, width) {
+		if string(unit) == "\x00\x00" {
+			return true
+		}
+	}
+	return false
 }
 
 // NewReader decodes what follows the mark.

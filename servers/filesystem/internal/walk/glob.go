@@ -75,6 +75,16 @@ func NewExcludes(patterns []string, start string) (globs []Glob, err error) {
 	return globs, nil
 }
 
+// Excludes returns what a walk for the files that match must leave out: a negated
+// glob that names a folder rules out all inside it.
+func (g Glob) Excludes() []Glob {
+	if !g.negated || g.pattern == "" {
+		return nil
+	}
+	g.negated = false
+	return []Glob{g}
+}
+
 // Matches reports whether an entry of the folder matches.
 func (g Glob) Matches(f *Folder, name string) bool {
 	if g.pattern == "" {
