@@ -135,7 +135,8 @@ func Needs(folder string) []string {
 	case exists(filepath.Join(prefix, "pkg", "tool")): // a Go toolchain
 		needs = []string{prefix}
 	default:
-		for _, name := range []string{"lib", "lib64", "libexec", "include", "pyvenv.cfg"} {
+		// A conda environment's programs do not start without its OpenSSL files.
+		for _, name := range []string{"lib", "lib64", "libexec", "include", "pyvenv.cfg", "ssl/openssl.cnf", "ssl/cacert.pem"} {
 			if path := filepath.Join(prefix, name); exists(path) {
 				needs = append(needs, path)
 			}
