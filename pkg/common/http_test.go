@@ -76,6 +76,13 @@ func (tm *team) expect(status int, caller, method, path, body string, headers ..
 	return response.Header, string(text)
 }
 
+// openSSE opens a caller's event stream, and returns it with the path for messages.
+func (tm *team) openSSE(caller string) (stream io.Reader, endpoint string) {
+	tm.t.Helper()
+	response := tm.open(caller, "GET", "/sse", "") //nolint:bodyclose // it ends with the test's context
+	return response.Body, regexp.MustCompile(`/message\S+`).FindString(readUntil(tm.t, response.Body, `/message\S+\s`))
+}
+
 func modernHeaders(method, name string) []string {
 	return []string{"MCP-Protocol-Version", servertest.Modern, "Mcp-Method", method, "Mcp-Name", name}
 }
@@ -190,9 +197,7 @@ func TestCallerCannotReachAnothersSessionOrCall(t *testing.T) {
 	tm.expect(200, "first", "POST", "/mcp", ping, session...)
 	tm.expect(404, "first", "POST", "/mcp", ping, "Mcp-Session-Id", "invented")
 
-	stream := tm.open("first", "GET", "/sse", "")
-	defer stream.Body.Close()
-	endpoint := regexp.MustCompile(`/message\S+`).FindString(readUntil(t, stream.Body, `/message\S+\s`))
+	_, endpoint := tm.openSSE("first")
 	tm.expect(404, "second", "POST", endpoint, ping)
 	tm.expect(202, "first", "POST", endpoint, ping)
 
@@ -206,11 +211,9 @@ func TestCallerCannotReachAnothersSessionOrCall(t *testing.T) {
 
 func TestProgressPrecedesTheResultOverHTTP(t *testing.T) {
 	tm := startTeam(t)
-	stream := tm.open("first", "GET", "/sse", "")
-	defer stream.Body.Close()
-	endpoint := regexp.MustCompile(`/message\S+`).FindString(readUntil(t, stream.Body, `/message\S+\s`))
+	stream, endpoint := tm.openSSE("first")
 	tm.expect(202, "first", "POST", endpoint, initialize)
-	readUntil(t, stream.Body, "serverInfo")
+	readUntil(t, stream, "serverInfo")
 	header, _ := tm.expect(200, "first", "POST", "/mcp", initialize)
 
 	call := servertest.CallLine(1, "count_to", `{"n":2}`, withProgress)
@@ -218,7 +221,7 @@ func TestProgressPrecedesTheResultOverHTTP(t *testing.T) {
 	for range 100 {
 		tm.expect(202, "first", "POST", endpoint, call)
 		_, streamable := tm.expect(200, "first", "POST", "/mcp", call, "Mcp-Session-Id", header.Get("Mcp-Session-Id"))
-		if sse := readUntil(t, stream.Body, "counted"); !inOrder.MatchString(sse) || !inOrder.MatchString(streamable) {
+		if sse := readUntil(t, stream, "counted"); !inOrder.MatchString(sse) || !inOrder.MatchString(streamable) {
 			t.Fatalf("out of order:\n%s\n%s", sse, streamable)
 		}
 	}
@@ -299,12 +302,10 @@ func TestHTTPLimits(t *testing.T) {
 
 func TestOpenBodiesCountAgainstTheirCallerAlone(t *testing.T) {
 	t.Parallel()
-	tm := startTeam(t)
-	stream := tm.open("first", "GET", "/sse", "")
-	defer stream.Body.Close()
-	endpoint := regexp.MustCompile(`/message\S+`).FindString(readUntil(t, stream.Body, `/message\S+\s`))
+	tm := startTeam(t, "--timeout", "2m")
+	_, endpoint := tm.openSSE("first")
 	slow := func(id int) string {
-		return servertest.CallLine(id, "sleep_ms", `{"n":25000}`) + strings.Repeat(" ", 13<<20)
+		return servertest.CallLine(id, "sleep_ms", `{"n":120000}`) + strings.Repeat(" ", 13<<20)
 	}
 	for id := range 4 {
 		tm.expect(202, "first", "POST", endpoint, slow(id))

@@ -9,8 +9,8 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 )
 
-// claimTime is how long a message counts if it does not turn out to be a request.
-const claimTime = time.Second
+// claimTime is how long a request counts if mcp-go refuses it unannounced.
+const claimTime = time.Minute
 
 // An sseMessage is one that mcp-go acknowledges at once and handles afterwards,
 // so its share of the limits must outlive the HTTP request.
@@ -22,15 +22,18 @@ type sseMessage struct {
 
 type sseKey struct{}
 
-func (t *transports) serveSSEMessage(w http.ResponseWriter, r *http.Request, share *share) {
-	share.holders.Add(1)
-	message := &sseMessage{server: t.sse, share: share, unclaimed: time.AfterFunc(claimTime, share.release)}
+func (t *transports) serveSSEMessage(w http.ResponseWriter, r *http.Request, body []byte, share *share) {
+	message := &sseMessage{server: t.sse, share: share}
+	if e := peek(body); e.Method != "" && e.ID != nil {
+		share.holders.Add(1)
+		message.unclaimed = time.AfterFunc(claimTime, share.release)
+	}
 	t.sse.MessageHandler().ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), sseKey{}, message)))
 }
 
 // claimSSEMessage holds a request's share until ctx ends with its reply.
 func claimSSEMessage(ctx context.Context, _, _ any) error {
-	if message, ok := ctx.Value(sseKey{}).(*sseMessage); ok && message.unclaimed.Stop() {
+	if message, ok := ctx.Value(sseKey{}).(*sseMessage); ok && message.unclaimed != nil && message.unclaimed.Stop() {
 		context.AfterFunc(ctx, message.share.release)
 	}
 	return nil

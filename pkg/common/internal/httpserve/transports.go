@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
@@ -78,11 +79,21 @@ func (t *transports) serve(w http.ResponseWriter, r *http.Request, body []byte, 
 		if !strings.HasPrefix(r.URL.Query().Get("sessionId"), ssePrefix(r.Context())) {
 			return &refusal{http.StatusNotFound, "not_found: no such session. Open /sse again."}
 		}
-		t.serveSSEMessage(w, r, share)
+		t.serveSSEMessage(w, r, body, share)
 	default:
 		return &refusal{http.StatusNotFound, "not_found: nothing is at this path. Use /mcp, or /sse for an older client."}
 	}
 	return nil
+}
+
+type envelope struct {
+	ID     jsontext.Value `json:"id"`
+	Method mcp.MCPMethod  `json:"method"`
+}
+
+func peek(body []byte) (e envelope) {
+	_ = json.Unmarshal(body, &e, stdio.Lenient) // mcp-go refuses what is malformed
+	return e
 }
 
 // isSessionlessCancel finds the notifications that mcp-go would match against
@@ -95,10 +106,7 @@ func isSessionlessCancel(r *http.Request, body []byte) bool {
 			} `json:"_meta"`
 		} `json:"params"`
 	}
-	var method struct {
-		Method mcp.MCPMethod `json:"method"`
-	}
-	if json.Unmarshal(body, &method, stdio.Lenient) != nil || method.Method != mcp.MethodNotificationCancelled {
+	if peek(body).Method != mcp.MethodNotificationCancelled {
 		return false
 	}
 	return json.Unmarshal(body, &message) != nil || message.Params.Meta.Revision != "" ||
