@@ -15,8 +15,8 @@ func TestTextDefaultStaysAsTyped(t *testing.T) {
 			t.Errorf("%s became %#v, %v", text, params, err)
 		}
 	}
-	err := configfile.Decode("f", []byte("- name: a\n  defualt: 1\n"), new([]Param))
-	if !strings.Contains(fmt.Sprint(err), `line 2: unknown key "defualt"`) {
+	err := configfile.Decode("f", []byte("- name: a\n  fallback: 1\n"), new([]Param))
+	if !strings.Contains(fmt.Sprint(err), `line 2: unknown key "fallback"`) {
 		t.Errorf("got %v", err)
 	}
 }

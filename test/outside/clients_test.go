@@ -25,7 +25,7 @@ func TestInspectorFindsEverySchemaPortable(t *testing.T) {
 		server := stop.Command(t)
 		cmd := exec.Command(inspector, slices.Concat([]string{"--cli"}, server.Args, []string{"--", "--method", "tools/list", "--strict"})...)
 		var stderr strings.Builder
-		cmd.Dir, cmd.Env, cmd.Stderr = server.Dir, append(server.Env, "MCP_INSPECTOR_SECRET_STORE=memory"), &stderr
+		cmd.Dir, cmd.Env, cmd.Stderr = server.Dir, slices.Concat(server.Env, []string{"MCP_INSPECTOR_SECRET_STORE=memory"}), &stderr
 		out, err := cmd.Output()
 		if err != nil {
 			t.Errorf("%v: %s", err, &stderr)
