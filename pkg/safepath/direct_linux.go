@@ -27,6 +27,8 @@ func openFileDirect(real string, flag int) (*os.File, fs.FileInfo) {
 	if err != nil {
 		return nil, nil
 	}
+	// While it is non-blocking, Go would try to add it to the poller, at more cost.
+	_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETFL, flag)
 	file := os.NewFile(uintptr(fd), real)
 	info, err := file.Stat()
 	if err != nil || !isRegular(info) {

@@ -30,32 +30,56 @@ func (s *server) readMultipleFiles() common.Tool {
 		if err != nil {
 			return common.Result{}, err
 		}
-		const separator = "\n---\n"
-		wants := make([]int, len(args.Paths))
-		for i, name := range args.Paths {
-			wants[i] = len(name) + len(separator) + len(":\n\n")
-			if p, err := guard.Resolve(name, safepath.Read); err == nil && p.Info != nil {
-				wants[i] += int(min(p.Info.Size(), int64(common.Budget(ctx))))
-			}
+		// Most requests fit whole, and need no look at the sizes first. With more
+		// than the budget as its share, a file that is cut cannot seem to fit.
+		budget := common.Budget(ctx)
+		parts := s.readInTurn(ctx, guard, args.Paths, func(int, int) int { return 2 * budget })
+		if len(parts) < len(args.Paths) {
+			wants, least := roomWanted(guard, args.Paths, budget), min(minShare, budget/2)
+			parts = s.readInTurn(ctx, guard, args.Paths, func(i, room int) int {
+				return max(fairShare(room-closingBytes, wants[i:])+closingBytes, least+len(heading(args.Paths[i])))
+			})
 		}
-		var parts []string
-		room, least := common.Budget(ctx)-closingBytes, min(minShare, common.Budget(ctx)/2)
-		for i, name := range args.Paths {
-			head := printable(name) + ":\n"
-			share := max(fairShare(room-closingBytes, wants[i:])+closingBytes, least+len(head)) - len(head) - len(separator) - 1
-			content, err := s.readText(ctx, guard, readArgs{Path: name}, share, "call read_text_file")
-			if err != nil {
-				head, content = printable(name)+": Error - ", fault.Text(err)
-			}
-			part := head + content + "\n"
-			if room -= len(part) + len(separator); room < 0 {
-				parts = append(parts, fmt.Sprintf("[more: call again with the last %s]", counted(len(args.Paths)-i, "path")))
-				break
-			}
-			parts = append(parts, part)
+		if left := len(args.Paths) - len(parts); left > 0 {
+			parts = append(parts, fmt.Sprintf("[more: call again with the last %s]", counted(left, "path")))
 		}
-		return common.Text(strings.Join(parts, separator)), nil
+		return common.Text(strings.Join(parts, fileSeparator)), nil
 	})
+}
+
+const fileSeparator = "\n---\n"
+
+func heading(name string) string { return printable(name) + ":\n" }
+
+// readInTurn returns a part for each file until the budget is spent. share says
+// how much the part of file i may take, out of the room that is left.
+func (s *server) readInTurn(ctx context.Context, guard *safepath.Guard, names []string, share func(i, room int) int) (parts []string) {
+	room := common.Budget(ctx) - closingBytes
+	for i, name := range names {
+		head := heading(name)
+		content, err := s.readText(ctx, guard, readArgs{Path: name}, share(i, room)-len(head)-len(fileSeparator)-1, "call read_text_file")
+		if err != nil {
+			head, content = printable(name)+": Error - ", fault.Text(err)
+		}
+		part := head + content + "\n"
+		if room -= len(part) + len(fileSeparator); room < 0 {
+			break
+		}
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+// roomWanted returns how much each file's part would take if it were whole.
+func roomWanted(guard *safepath.Guard, names []string, budget int) []int {
+	wants := make([]int, len(names))
+	for i, name := range names {
+		wants[i] = len(name) + len(fileSeparator) + len(":\n\n")
+		if p, err := guard.Resolve(name, safepath.Read); err == nil && p.Info != nil {
+			wants[i] += int(min(p.Info.Size(), int64(budget)))
+		}
+	}
+	return wants
 }
 
 // fairShare returns the most that any one may have, so that all small wants are
