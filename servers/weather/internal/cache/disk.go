@@ -29,6 +29,8 @@ const (
 	// A record that finds maxQueued waiting stays in memory only.
 	maxQueued     = 256
 	flushPatience = 2 * time.Second
+	// writeDelay lets the answer leave before a write competes with it for a core.
+	writeDelay = 10 * time.Millisecond
 )
 
 // A Disk is a folder of records that several processes can share. Its failures
@@ -90,11 +92,11 @@ func (d *Disk) writeSoon(record Record) {
 	d.queue = append(d.queue, record)
 	if d.drained == nil {
 		d.drained = make(chan struct{})
-		go func() {
+		time.AfterFunc(writeDelay, func() {
 			for record, ok := d.next(); ok; record, ok = d.next() {
 				d.write(record)
 			}
-		}()
+		})
 	}
 }
 
