@@ -48,7 +48,7 @@ func TestProcessTreeEnds(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			root, command := project(t, map[string]string{"stubborn.sh": stubborn}), "sh stubborn.sh"
-			if runtime.GOOS == "linux" && name != "server is killed" {
+			if runtime.GOOS == "linux" {
 				command += " setsid"
 			}
 			var pids []string

@@ -3,6 +3,7 @@
 package sandbox
 
 import (
+	"crypto/rand"
 	"fmt"
 	"os"
 	"os/exec"
@@ -21,7 +22,13 @@ const markName = "MCP_SHELL_COMMAND"
 // watchdogScript outlives a server that is killed. Its input closes when the
 // server dies, and descriptor 3 then lists the process groups to end. Unlike
 // Pdeathsig, this works on macOS and reaches grandchildren.
-const watchdogScript = `read -r _; read -r groups <&3; for group in $groups; do kill -s KILL -- "-$group"; done; rm -rf -- "$0"`
+//
+// Where there is a /proc, it also ends what carries this server's mark: a
+// process that left its group, or that started too late to be listed.
+const watchdogScript = `read -r _; read -r groups <&3
+for group in $groups; do kill -s KILL -- "-$group"; done
+for file in $(grep -lsF "$1" /proc/[0-9]*/environ); do pid=${file#/proc/}; kill -s KILL -- "-${pid%/*}" "${pid%/*}"; done
+rm -rf -- "$0"`
 
 // A tracker gives each command a session of its own.
 type tracker struct {
@@ -29,6 +36,8 @@ type tracker struct {
 	starting sync.RWMutex
 	// lifeline is never written; it only has to stay open.
 	lifeline, list *os.File
+	// markPrefix starts the mark of each of this server's commands.
+	markPrefix string
 
 	mu sync.Mutex
 	// live maps each running command's process id to its mark.
@@ -49,10 +58,11 @@ func newTracker(temp string) (*tracker, error) {
 		return nil, err
 	}
 	defer input.Close()
-	watchdog := exec.Command("/bin/sh", "-c", watchdogScript, temp)
+	markPrefix := markName + "=" + rand.Text() + "-"
+	watchdog := exec.Command("/bin/sh", "-c", watchdogScript, temp, markPrefix)
 	watchdog.Stdin, watchdog.ExtraFiles, watchdog.Env, watchdog.Dir = input, []*os.File{list}, []string{"PATH=/usr/bin:/bin"}, "/"
 	watchdog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	t := &tracker{lifeline: lifeline, list: list, live: map[int]string{}}
+	t := &tracker{lifeline: lifeline, list: list, markPrefix: markPrefix, live: map[int]string{}}
 	t.adoptOrphans()
 	return t, watchdog.Start()
 }
@@ -60,7 +70,7 @@ func newTracker(temp string) (*tracker, error) {
 func (t *tracker) start(cmd *exec.Cmd, j jail) (tree, error) {
 	t.mu.Lock()
 	t.count++
-	mark := markName + "=" + strconv.Itoa(t.count)
+	mark := t.markPrefix + strconv.Itoa(t.count)
 	t.mu.Unlock()
 	cmd.Env, cmd.SysProcAttr = append(cmd.Env, mark), &syscall.SysProcAttr{Setsid: true}
 
