@@ -65,7 +65,7 @@ func (h handle) open(name string) (File, Stamp, error) {
 }
 
 func stampOf(stat *unix.Stat_t) Stamp {
-	device := uint64(stat.Dev) //nolint:unconvert // narrower on macOS
+	device := uint64(stat.Dev) //nolint:unconvert,nolintlint // needed on macOS alone
 	return Stamp{Size: stat.Size, Modified: stat.Mtim.Nano(), Changed: stat.Ctim.Nano(), Device: device, Inode: stat.Ino}
 }
 
