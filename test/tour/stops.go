@@ -26,8 +26,8 @@ func echo(testing.TB) Stop {
 	return Stop{Calls: []Call{
 		{"echo", args{"message": "hello"}, "hello"},
 		{"inspect_session", nil, "PATH"},
-		{"delay_reply", args{"seconds": 0, "steps": 2}, "0"},
-		{"return_bytes", args{"size": 2000}, "0"},
+		{"delay_reply", args{"seconds": 0, "steps": 2}, "Waited"},
+		{"return_bytes", args{"size": 2000}, "1900 abc"},
 	}}
 }
 
@@ -40,7 +40,7 @@ func filesystem(t testing.TB) Stop {
 		{"read_text_file", args{"path": "notes.txt"}, "second"},
 		{"list_directory", args{"path": "."}, "[DIR] src"},
 		{"directory_tree", args{"path": "."}, "main.go"},
-		{"get_file_info", args{"path": "notes.txt"}, "13"},
+		{"get_file_info", args{"path": "notes.txt"}, "size: 13"},
 		{"search_files", args{"path": ".", "pattern": "*.go"}, "main.go"},
 		{"search_content", args{"path": ".", "pattern": "package"}, "main.go:1:"},
 		{"read_media_file", args{"path": "missing.png"}, "not_found"},
@@ -54,8 +54,8 @@ func shell(t testing.TB) Stop {
 	return Stop{Paths: folder(t), Calls: []Call{
 		{"run_command", args{"command": "cat notes.txt | sort -r"}, "second"},
 		{"run_command", args{"command": "rm notes.txt"}, "denied"},
-		{"run_command", args{"command": "ls", "background": true}, "job"},
-		{"run_command", args{"command": "grep -c first notes.txt"}, "1"},
+		{"run_command", args{"command": "ls", "background": true}, "started job"},
+		{"run_command", args{"command": "grep -c first notes.txt"}, "1\n[exit code 0]"},
 		{"job_output", args{"job_id": "99999999"}, "not_found"},
 		{"show_policy", nil, "grep"},
 	}}
