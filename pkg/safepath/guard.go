@@ -53,6 +53,8 @@ type Root struct {
 	// Given is the absolute path as configured, and Real that with links resolved.
 	Given, Real string
 	Writable    bool
+
+	folded string
 }
 
 // Available reports whether the folder is there now; a drive may be unmounted.
@@ -67,6 +69,7 @@ type Guard struct {
 	names *names
 	// pinned maps real paths to the protection of all that is at or below them.
 	pinned     []pin
+	aliases    []alias
 	looseNames bool
 }
 
@@ -114,11 +117,14 @@ func (g *Guard) addRoot(dir string, writable bool) error {
 	case end.info != nil && !end.info.IsDir():
 		return fmt.Errorf("%s is not a folder; name the folder that holds it", given)
 	}
+	for _, name := range end.aliases {
+		g.aliases = g.knowing(end.path, name, name).aliases
+	}
 	if i := slices.IndexFunc(g.roots, func(r Root) bool { return r.Real == end.path }); i >= 0 {
 		g.roots[i].Writable = g.roots[i].Writable && writable
 		return nil
 	}
-	g.roots = append(g.roots, Root{Given: given, Real: end.path, Writable: writable})
+	g.roots = append(g.roots, Root{Given: given, Real: end.path, Writable: writable, folded: fold(end.path)})
 	return nil
 }
 

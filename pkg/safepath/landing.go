@@ -3,7 +3,6 @@ package safepath
 import (
 	"context"
 	"io/fs"
-	"slices"
 
 	"github.com/mcpkit/mcpkit/pkg/fault"
 )
@@ -31,13 +30,17 @@ func (l landing) check(ctx context.Context) error {
 	if err := l.to.checkRemovable(); err != nil {
 		return err
 	}
+	from, to := l.from.position(), l.to.position()
+	if from.isNeutral() && to.isNeutral() {
+		return nil
+	}
 	dir, err := l.from.Enter()
 	if err != nil {
 		return err
 	}
 	defer dir.Close()
 	inside := position{guard: l.from.guard, real: "."}
-	return l.checkFolder(ctx, dir.handle, ".", dir.at, l.to.position(), inside)
+	return l.checkFolder(ctx, dir.handle, ".", from, to, inside)
 }
 
 // checkFolder takes a folder's position before, after, and by inner names alone.
@@ -53,7 +56,7 @@ func (l landing) checkFolder(ctx context.Context, parent handle, name string, fr
 			return fault.Denied.Errorf("%s is protected, and would not be as %s", from.join(e.Name), to.join(e.Name))
 		case e.IsDir():
 			return l.checkFolder(ctx, dir, e.Name, from.enter(e.Name), to.enter(e.Name), inside.enter(e.Name))
-		case e.Type == fs.ModeSymlink && len(inside.folded) == 0 && l.from.guard.names.leadsOn(fold(l.to.Name())):
+		case e.Type == fs.ModeSymlink && len(inside.folded) == 0 && l.from.guard.names.leading[fold(l.to.Name())]:
 			return l.checkLink(from.join(e.Name), to.join(e.Name), e.Name)
 		}
 		return nil
@@ -63,28 +66,10 @@ func (l landing) checkFolder(ctx context.Context, parent handle, name string, fr
 // checkLink refuses a link that would stand for a folder such as .vscode, and
 // so put files that anyone can write under protected names.
 func (l landing) checkLink(from, to, name string) error {
-	if l.from.guard.names.leadsOn(fold(name)) {
+	if l.from.guard.names.leading[fold(name)] {
 		return landsOnProtected(from, to)
 	}
 	return nil
-}
-
-// leadsOn reports whether a folded name is a folder in a built-in glob.
-func (n *names) leadsOn(name string) bool {
-	isFolderIn := func(r *rule) bool {
-		return slices.ContainsFunc(r.parts[:len(r.parts)-1], func(p starPattern) bool { return p.matches(name) })
-	}
-	for _, set := range []ruleSet{n.secret, n.runLater} {
-		for _, rules := range set.byName {
-			if slices.ContainsFunc(rules, isFolderIn) {
-				return true
-			}
-		}
-		if slices.ContainsFunc(set.others, isFolderIn) {
-			return true
-		}
-	}
-	return false
 }
 
 func landsOnProtected(from, to string) error {

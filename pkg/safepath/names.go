@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -18,40 +19,28 @@ type rule struct {
 	glob string
 	// operators marks a glob from --deny-path or --allow-path.
 	operators bool
-	// parts are a built-in glob's folded names, each with at most one star.
-	parts []starPattern
 	// pattern is an operator's glob, folded, in a form that matches whole paths.
 	pattern string
-}
-
-type starPattern struct {
+	// A built-in glob, folded, is some folders and then a name with at most one
+	// star, which stands between prefix and suffix.
+	folders        []string
 	prefix, suffix string
-	star           bool
 }
 
-func (p *starPattern) matches(name string) bool {
-	if !p.star {
-		return name == p.prefix
-	}
-	return len(name) >= len(p.prefix)+len(p.suffix) && strings.HasSuffix(name, p.suffix) && strings.HasPrefix(name, p.prefix)
-}
-
-// mayMatch rules out most names by one byte.
-func (p *starPattern) mayMatch(name string) bool {
-	return name != "" && (p.prefix == "" || p.prefix[0] == name[0]) && (p.suffix == "" || p.suffix[len(p.suffix)-1] == name[len(name)-1])
-}
-
-func (r *rule) matches(names []string) bool {
+// matches takes it that a built-in glob's last name matches.
+func (r *rule) matches(path []string) bool {
 	if r.operators {
-		return doublestar.MatchUnvalidated(r.pattern, strings.Join(names, "/"))
+		return doublestar.MatchUnvalidated(r.pattern, strings.Join(path, "/"))
 	}
-	skipped := len(names) - len(r.parts)
-	for i := len(r.parts) - 1; skipped >= 0 && i >= 0; i-- {
-		if !r.parts[i].matches(names[skipped+i]) {
-			return false
-		}
-	}
-	return skipped >= 0
+	last := len(path) - 1
+	return last >= len(r.folders) && slices.Equal(path[last-len(r.folders):last], r.folders)
+}
+
+// fits reports whether a name has the prefix and the suffix. One byte rules out most.
+func (r *rule) fits(name string) bool {
+	p, s := r.prefix, r.suffix
+	return len(name) >= len(p)+len(s) && (p == "" || p[0] == name[0]) && (s == "" || s[len(s)-1] == name[len(name)-1]) &&
+		strings.HasSuffix(name, s) && strings.HasPrefix(name, p)
 }
 
 // A ruleSet finds rules by their last name where that is literal, since a walk
@@ -61,15 +50,15 @@ type ruleSet struct {
 	others []*rule
 }
 
-func (s *ruleSet) match(names []string) *rule {
-	last := names[len(names)-1]
+func (s *ruleSet) match(path []string) *rule {
+	last := path[len(path)-1]
 	for _, r := range s.byName[last] {
-		if r.matches(names) {
+		if r.matches(path) {
 			return r
 		}
 	}
 	for _, r := range s.others {
-		if (r.operators || r.parts[len(r.parts)-1].mayMatch(last)) && r.matches(names) {
+		if r.fits(last) && r.matches(path) {
 			return r
 		}
 	}
@@ -79,16 +68,13 @@ func (s *ruleSet) match(names []string) *rule {
 func builtIn(globs []string) ruleSet {
 	set := ruleSet{byName: make(map[string][]*rule, len(globs))}
 	for _, glob := range globs {
-		r := &rule{glob: glob}
-		var last starPattern
-		for name := range strings.SplitSeq(fold(glob), "/") {
-			last.prefix, last.suffix, last.star = strings.Cut(name, "*")
-			r.parts = append(r.parts, last)
-		}
-		if last.star {
+		parts := strings.Split(fold(glob), "/")
+		prefix, suffix, hasStar := strings.Cut(parts[len(parts)-1], "*")
+		r := &rule{glob: glob, folders: parts[:len(parts)-1], prefix: prefix, suffix: suffix}
+		if hasStar {
 			set.others = append(set.others, r)
 		} else {
-			set.byName[last.prefix] = append(set.byName[last.prefix], r)
+			set.byName[prefix] = append(set.byName[prefix], r)
 		}
 	}
 	return set
@@ -129,12 +115,22 @@ func escapeGlob(literal string) string {
 
 type names struct {
 	deny, denyAbsolute, allow, secret, notSecret, runLater, notRunLater ruleSet
+	// leading has the folders in the built-in globs, such as .vscode.
+	leading map[string]bool
+	// hasPathGlobs says that an operator's glob covers more than one name.
+	hasPathGlobs bool
 }
 
 func compileNames(flags Names) (n *names, err error) {
 	n = &names{
 		secret: builtIn(secretGlobs), notSecret: builtIn(notSecretGlobs),
 		runLater: builtIn(runLaterGlobs), notRunLater: builtIn(notRunLaterGlobs),
+		leading: map[string]bool{},
+	}
+	for _, glob := range slices.Concat(secretGlobs, runLaterGlobs) {
+		for name, rest, ok := strings.Cut(glob, "/"); ok; name, rest, ok = strings.Cut(rest, "/") {
+			n.leading[fold(name)] = true
+		}
 	}
 	if n.deny, err = fromOperator("--deny-path", flags.DenyPaths); err == nil {
 		n.allow, err = fromOperator("--allow-path", flags.AllowPaths)
@@ -144,6 +140,10 @@ func compileNames(flags Names) (n *names, err error) {
 			n.denyAbsolute.others = append(n.denyAbsolute.others, r)
 		}
 	}
+	n.hasPathGlobs = slices.ContainsFunc(slices.Concat(n.deny.others, n.allow.others), func(r *rule) bool {
+		name, isRelative := strings.CutPrefix(r.pattern, "**/")
+		return !isRelative || strings.Contains(name, "/")
+	})
 	return n, err
 }
 
@@ -184,11 +184,17 @@ func (v verdict) protection() (Protection, *rule) {
 	return Unprotected, nil
 }
 
+// isNeutral reports whether a path with this verdict surely has no bearing on
+// how anything at or inside it is protected.
+func (n *names) isNeutral(v verdict, path []string) bool {
+	return v == verdict{} && !n.hasPathGlobs && (len(path) == 0 || !n.leading[path[len(path)-1]])
+}
+
 // judge returns the verdict on the folded names of a path in root. Names down to
 // the root protect nothing, as that folder was chosen, unless an absolute
 // --deny-path names them: the choice may have been a client's.
-func (n *names) judge(root Root, path []string) (v verdict) {
-	rootDepth := len(split(root.Real))
+func (n *names) judge(root string, path []string) (v verdict) {
+	rootDepth := len(split(root))
 	for depth := 1; depth <= len(path); depth++ {
 		if depth > rootDepth {
 			v = n.then(v, path[:depth])
@@ -203,7 +209,14 @@ func (n *names) judge(root Root, path []string) (v verdict) {
 // nil stands for the server's own files.
 func (g *Guard) protection(root Root, real string) (Protection, *rule) {
 	folded := fold(real)
-	protection, r := g.names.judge(root, split(folded)).protection()
+	own := g.names.judge(root.Real, split(folded))
+	protection, r := own.protection()
+	for _, a := range g.aliasesOf(root.folded, folded) {
+		// --allow-path need lift only the real name.
+		if other, by := g.names.judge(a.root, split(a.name)).protection(); other > protection && (!own.allowed || by.operators) {
+			protection, r = other, by
+		}
+	}
 	for _, pin := range g.pinned {
 		if _, inside := below(pin.folded, folded); inside && pin.protection >= protection {
 			protection, r = pin.protection, nil

@@ -13,25 +13,31 @@ type position struct {
 	folded  []string
 	verdict verdict
 	// special says that a root or a pinned path is at or below the folder, or
-	// pins it, so that names alone do not decide.
+	// that it is pinned or has an alias, so that its own names do not decide alone.
 	special bool
 }
 
 func (p Path) position() position {
 	folded := fold(p.Real)
 	at := position{guard: p.guard, real: p.Real, folded: split(folded)}
-	at.verdict = p.guard.names.judge(p.Root, at.folded)
-	at.special = p.heldRoot() != nil || slices.ContainsFunc(p.guard.pinned, func(pin pin) bool {
-		return Holds(folded, pin.folded) || Holds(pin.folded, folded)
-	})
+	at.verdict = p.guard.names.judge(p.Root.Real, at.folded)
+	meets := func(other string) bool { return Holds(folded, other) || Holds(other, folded) }
+	at.special = p.heldRoot() != nil ||
+		slices.ContainsFunc(p.guard.pinned, func(pin pin) bool { return meets(pin.folded) }) ||
+		slices.ContainsFunc(p.guard.aliases, func(a alias) bool { return meets(a.real) })
 	return at
+}
+
+// isNeutral reports whether the names inside the folder alone say how they are protected.
+func (at *position) isNeutral() bool {
+	return !at.special && at.guard.names.isNeutral(at.verdict, at.folded)
 }
 
 // heldRoot returns a root that lies strictly inside the path, or nil.
 func (p Path) heldRoot() *Root {
 	folded := fold(p.Real)
 	for i, root := range p.guard.roots {
-		if rest, ok := below(folded, fold(root.Real)); ok && rest != "" {
+		if rest, ok := below(folded, root.folded); ok && rest != "" {
 			return &p.guard.roots[i]
 		}
 	}

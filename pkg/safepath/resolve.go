@@ -71,12 +71,14 @@ func (g *Guard) resolve(name string, access Access, followLast bool) (Path, erro
 	if !ok || errors.Is(walkErr, errVolume) || slices.ContainsFunc(end.links, dependsOnProcess) {
 		return Path{}, g.outside(name)
 	}
-	// A name such as .docker/config.json holds even where .docker is a link.
-	for _, alias := range slices.Concat(end.links, end.aliases) {
-		if at, ok := g.place(alias); ok {
+	for i, link := range end.links {
+		if at, ok := g.place(link); ok {
 			if err := at.checkName(name, access); err != nil {
 				return Path{}, err
 			}
+		}
+		if at, ok := g.place(end.aliases[i]); ok {
+			p.guard = p.guard.knowing(p.Real, at.Real, at.Root.Real)
 		}
 	}
 	if err := p.check(name, access); err != nil {
@@ -160,7 +162,7 @@ func (r Root) stepsTo(real string) (steps []string, ok bool) {
 	if rest, ok := below(r.Real, real); ok {
 		return split(rest), true
 	}
-	rest, ok := below(fold(r.Real), fold(real))
+	rest, ok := below(r.folded, fold(real))
 	if !ok {
 		return nil, false
 	}

@@ -2,9 +2,11 @@ package safepath_test
 
 import (
 	"errors"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/mcpkit/mcpkit/pkg/common/servertest"
@@ -112,5 +114,55 @@ func TestPublish(t *testing.T) {
 	entries, _ := os.ReadDir(top + "/project")
 	if got, _ := os.ReadFile(top + "/project/f"); string(got) != "three" || len(entries) != 1 {
 		t.Errorf("got %q among %v", got, entries)
+	}
+}
+
+// An operator's glob with a slash makes each move look at every entry.
+func TestAMoveIsJudgedAlikeWithoutLookingInside(t *testing.T) {
+	words := strings.Fields(".git info exclude .config gh hosts.yml .local share keyrings .vscode tasks.json .env a b x.bak")
+	random, files := rand.New(rand.NewPCG(3, 3)), map[string]string{}
+	var paths [][]string
+	for range 150 {
+		path := make([]string, 4)
+		for i := range path {
+			path[i] = words[random.IntN(len(words))]
+		}
+		files[filepath.Join(path...)+"/"], paths = "", append(paths, path)
+	}
+	for _, path := range [][]string{{"a", "share", "keyrings"}, {"a", ".config", "gh", "hosts.yml"}, {"a", "b", "tasks.json"}} {
+		files[filepath.Join(path...)+"/"], paths = "", append(paths, slices.Repeat([][]string{path}, 30)...)
+	}
+	top, refused := servertest.Tree(t, files), 0
+	// move puts back what it has moved.
+	move := func(guard *safepath.Guard, from, to string) (isAllowed, isMoved bool) {
+		src, srcErr := guard.ResolveLink(from, safepath.Write)
+		dst, dstErr := guard.ResolveLink(to, safepath.Write)
+		if srcErr != nil || dstErr != nil {
+			return false, false
+		}
+		err := src.Move(t.Context(), dst)
+		if err == nil {
+			must(t, os.Rename(dst.Real, src.Real))
+		}
+		return !errors.Is(err, fault.Denied), err == nil
+	}
+	quick := newGuard(t, safepath.Config{Writable: []string{top}, Names: safepath.Names{DenyPaths: []string{"*.bak"}}})
+	thorough := newGuard(t, safepath.Config{Writable: []string{top}, Names: safepath.Names{DenyPaths: []string{"*.bak", "no/such"}}})
+	moved := 0
+	for range 2000 {
+		source := paths[random.IntN(len(paths))]
+		from, to := filepath.Join(source[:1+random.IntN(3)]...), filepath.Join(paths[random.IntN(len(paths))][0], words[random.IntN(len(words))])
+		wantAllowed, wantMoved := move(thorough, from, to)
+		if isAllowed, isMoved := move(quick, from, to); isAllowed != wantAllowed || isMoved != wantMoved {
+			t.Fatalf("%s to %s: allowed %t, moved %t", from, to, isAllowed, isMoved)
+		}
+		if wantMoved {
+			moved++
+		} else if !wantAllowed {
+			refused++
+		}
+	}
+	if moved < 100 || refused < 100 {
+		t.Errorf("only %d moved and %d refused", moved, refused)
 	}
 }

@@ -38,8 +38,7 @@ func (s *server) searchContent() common.Tool {
 		Effect:      common.Reads,
 		Parallel:    parallelWalks,
 	}, func(ctx context.Context, args searchContentArgs) (common.Result, error) {
-		common.Audit(ctx, args.Path)
-		guard, err := s.roots.guard(ctx)
+		start, err := s.resolve(ctx, args.Path, safepath.Read)
 		if err != nil {
 			return common.Result{}, err
 		}
@@ -48,44 +47,44 @@ func (s *server) searchContent() common.Tool {
 			return common.Result{}, err
 		}
 		page := matchPage{resultPage: newResultPage(ctx, args.Offset), query: query, args: args}
-		skipped, err := s.eachHit(ctx, guard, args.Path, args.Glob, args.IncludeIgnored, query, func(hit search.Hit) (bool, error) {
-			err := page.addFile(ctx, guard, hit)
+		outcome, err := s.eachHit(ctx, start, args.Glob, args.IncludeIgnored, query, func(hit search.Hit) (bool, error) {
+			err := page.addFile(ctx, start.Guard(), hit)
 			return !page.more, err
 		})
-		return page.finish("No matches found"+regexHint(args.Pattern, args.Regex), skipped, err)
+		return page.finish("No matches found"+whyNone(outcome, args.Glob, args.Pattern, args.Regex), outcome.Skipped, err)
 	})
 }
 
-// regexHint follows the news that a pattern found nothing.
-func regexHint(pattern string, isRegex bool) string {
-	if isRegex || !strings.ContainsAny(pattern, `|\*^$[`) {
-		return ""
+// whyNone follows the news that a pattern found nothing.
+func whyNone(outcome search.Outcome, glob, pattern string, isRegex bool) string {
+	switch {
+	case glob != "" && !outcome.MetFile:
+		return ". No file matches the glob: one with a slash starts at path, and ** crosses folders"
+	case !isRegex && strings.ContainsAny(pattern, `|\*^$[`):
+		return ". The pattern was taken as plain text; set regex=true for a regular expression"
 	}
-	return ". The pattern was taken as plain text; set regex=true for a regular expression"
+	return ""
 }
 
 // eachHit visits the files in a folder that may match, or the one file that is
 // named. In a folder, a file that visit fails on is counted as skipped.
-func (s *server) eachHit(ctx context.Context, guard *safepath.Guard, name, pattern string, includeIgnored bool, query *search.Query,
+func (s *server) eachHit(ctx context.Context, start safepath.Path, pattern string, includeIgnored bool, query *search.Query,
 	visit func(search.Hit) (goOn bool, err error),
-) (walk.Skipped, error) {
-	start, err := guard.Resolve(name, safepath.Read)
-	if err != nil {
-		return walk.Skipped{}, err
-	}
+) (search.Outcome, error) {
 	if start.Info != nil && !start.Info.IsDir() {
-		if _, err = visit(search.Hit{Path: start.Real}); errors.Is(err, text.ErrBinary) {
+		_, err := visit(search.Hit{Path: start.Real})
+		if errors.Is(err, text.ErrBinary) {
 			err = fault.InvalidArgument.Errorf("%s is not text", start.Real).Hint("read_text_file gives the text of a PDF, docx or xlsx")
 		}
-		return walk.Skipped{}, err
+		return search.Outcome{MetFile: true}, err
 	}
 	glob, err := walk.NewGlob(pattern, start.Real)
 	if err != nil {
-		return walk.Skipped{}, err
+		return search.Outcome{}, err
 	}
 	var failed []error
 	options := walk.Options{IncludeIgnored: includeIgnored, Exclude: glob.Excludes()}
-	skipped, err := search.Search{Options: options, Query: query, Glob: glob, Index: s.index}.
+	outcome, err := search.Search{Options: options, Query: query, Glob: glob, Index: s.index}.
 		Files(ctx, start, func(hit search.Hit) bool {
 			goOn, err := visit(hit)
 			if err != nil && ctx.Err() == nil && !errors.Is(err, text.ErrBinary) {
@@ -94,9 +93,9 @@ func (s *server) eachHit(ctx context.Context, guard *safepath.Guard, name, patte
 			return goOn && ctx.Err() == nil
 		})
 	for _, err := range failed {
-		skipped.Fail(err)
+		outcome.Fail(err)
 	}
-	return skipped, err
+	return outcome, err
 }
 
 // A matchPage counts each line that it shows, of context too, as a result.

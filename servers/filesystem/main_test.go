@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -248,4 +249,33 @@ func TestNoToolReachesWhatIsProtectedOrOutside(t *testing.T) {
 	maps.DeleteFunc(before, isJournal)
 	maps.DeleteFunc(after, isJournal)
 	equal(t, after, before)
+}
+
+func TestALinkedFolderProtectsAsItsNameWould(t *testing.T) {
+	f := serve(t, files{
+		"dots/docker/config.json": "hidden", "dots/docker/notes": "shown", "dots/config/gh/hosts.yml": "hidden",
+		"dots/code/tasks.json": "task",
+	})
+	for name, target := range (files{".docker": "dots/docker", ".config": "dots/config", ".vscode": "dots/code", "second": ".docker"}) {
+		f.link(name, filepath.FromSlash(target))
+	}
+	for _, path := range []string{".docker", ".config", ".config/gh", "second"} {
+		equal(t, f.Text("search_content", args{"path": path, "pattern": "hidden"}), "No matches found\n[skipped 1 protected path]")
+		servertest.Lacks(t, f.Text("replace_in_files", args{"path": path, "pattern": "hid", "replacement": "", "dryRun": true}), "hidden")
+		servertest.Contains(t, f.Text("directory_tree", args{"path": path}), "(protected)")
+		servertest.Contains(t, f.Text("copy_file", args{"source": path, "destination": "copy"}), "Left out 1 path")
+		servertest.Lacks(t, fmt.Sprint(snapshot(t, f.at("copy"))), "hidden")
+		f.Text("undo_change", nil)
+	}
+	equal(t, f.short("search_content", args{"path": ".docker", "pattern": "shown"}), "dots/docker/notes:1:shown\n[skipped 1 protected path]")
+	f.Fails(fault.Denied, "move_file", args{"source": ".config/gh", "destination": "open"})
+	servertest.Contains(t, f.Text("replace_in_files", args{"path": ".vscode", "pattern": "task", "replacement": ""}), "Nothing was replaced", "read-only")
+	f.Fails(fault.Denied, "replace_in_files", args{"path": ".vscode/tasks.json", "pattern": "task", "replacement": ""})
+	f.holds("dots/code/tasks.json", "task")
+
+	inside := f.another(f.at(".docker"), f.at(".config"))
+	inside.Fails(fault.Denied, "read_text_file", args{"path": "config.json"})
+	inside.Fails(fault.Denied, "write_file", args{"path": f.at(".config/autostart/x"), "content": ""})
+	servertest.Lacks(t, inside.Text("search_content", args{"path": f.at(".config"), "pattern": "hid"}), "hidden")
+	equal(t, f.another(f.root, "--allow-path", f.at(".docker/config.json")).Text("read_text_file", args{"path": ".docker/config.json"}), "hidden")
 }

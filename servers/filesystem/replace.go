@@ -14,7 +14,6 @@ import (
 	"github.com/mcpkit/mcpkit/servers/filesystem/internal/edit"
 	"github.com/mcpkit/mcpkit/servers/filesystem/internal/journal"
 	"github.com/mcpkit/mcpkit/servers/filesystem/internal/search"
-	"github.com/mcpkit/mcpkit/servers/filesystem/internal/walk"
 )
 
 // One replacement holds the new text of all its files in memory.
@@ -49,10 +48,14 @@ func (s *server) replaceInFiles() common.Tool {
 		if r.substitution, err = edit.NewSubstitution(args.Pattern, args.Replacement, args.Regex); err != nil {
 			return common.Result{}, err
 		}
-		var skipped walk.Skipped
-		id, err := s.change(ctx, name, args.Permanent && !args.DryRun, func(guard *safepath.Guard, c *journal.Change) (err error) {
-			skipped, err = s.eachHit(ctx, guard, args.Path, args.Glob, args.IncludeIgnored, query, func(hit search.Hit) (bool, error) {
-				err := r.addFile(guard, c, hit)
+		var searched search.Outcome
+		id, err := s.change(ctx, name, args.Permanent && !args.DryRun, func(guard *safepath.Guard, c *journal.Change) error {
+			start, err := guard.Resolve(args.Path, safepath.Read)
+			if err != nil {
+				return err
+			}
+			searched, err = s.eachHit(ctx, start, args.Glob, args.IncludeIgnored, query, func(hit search.Hit) (bool, error) {
+				err := r.addFile(start.Guard(), c, hit)
 				return r.overLimit() == nil, err
 			})
 			return cmp.Or(err, r.overLimit())
@@ -63,13 +66,13 @@ func (s *server) replaceInFiles() common.Tool {
 		outcome, counts := common.NewPage(common.Budget(ctx)), fmt.Sprintf("%s in %s", counted(r.count, "replacement"), counted(r.files, "file"))
 		switch {
 		case r.files == 0:
-			outcome.Add("Nothing was replaced" + regexHint(args.Pattern, args.Regex))
+			outcome.Add("Nothing was replaced" + whyNone(searched, args.Glob, args.Pattern, args.Regex))
 		case args.DryRun:
 			outcome.Add("Dry run: would make " + counts)
 		default:
 			outcome.Add("Made " + counts + id)
 		}
-		noteSkipped(outcome, skipped)
+		noteSkipped(outcome, searched.Skipped)
 		return r.diffs.result(outcome.Result().Text), nil
 	})
 }

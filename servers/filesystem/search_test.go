@@ -88,6 +88,11 @@ func TestSearchContent(t *testing.T) {
 	}
 	servertest.Contains(t, f.short("search_content", args{"path": "long", "pattern": "p.n", "regex": true}), "long:1:[from column 4901] x", "xpiny", "y [4703 more bytes]")
 	servertest.Contains(t, f.Text("search_content", args{"path": ".", "pattern": "one|two"}), "No matches found", "regex=true")
+	for tool, a := range map[string]args{"search_content": {}, "replace_in_files": {"replacement": ""}} {
+		a["path"], a["pattern"] = ".", "absent"
+		servertest.Contains(t, f.Text(tool, with(a, "glob", "*.py")), "No file matches the glob")
+		servertest.Lacks(t, f.Text(tool, with(a, "glob", "*.go")), "glob")
+	}
 	f.Fails(fault.InvalidArgument, "search_content", args{"path": ".", "pattern": "(?=a)", "regex": true})
 	servertest.Contains(t, f.Fails(fault.InvalidArgument, "search_content", args{"path": ".", "pattern": `three\nf(our)`, "regex": true}), "line break")
 	equal(t, f.short("search_content", args{"path": ".", "pattern": `three\n?`, "regex": true}), "a.go:3:three")

@@ -34,16 +34,27 @@ type Hit struct {
 	IsSure bool
 }
 
+// An Outcome is what a search has to say beside its hits.
+type Outcome struct {
+	walk.Skipped
+	// MetFile says that the glob matched a file.
+	MetFile bool
+}
+
 // Files gives yield the hits in the order of a walk, until that returns false.
 // Its memory does not grow with the matches: the caller scans those it wants.
-func (s Search) Files(ctx context.Context, start safepath.Path, yield func(Hit) bool) (walk.Skipped, error) {
+func (s Search) Files(ctx context.Context, start safepath.Path, yield func(Hit) bool) (Outcome, error) {
 	lookup := s.Index.begin(s.Query)
 	var unindexed atomic.Int64
+	var metFile atomic.Bool
 	skipped, err := walk.Walker[Hit]{
 		Options: s.Options,
 		OnEntry: func(f *walk.Folder, e safepath.Entry) (Hit, bool, error) {
 			if e.Type != 0 || !s.Glob.Matches(f, e.Name) {
 				return Hit{}, false, nil
+			}
+			if !metFile.Load() { // cores share what they only read
+				metFile.Store(true)
 			}
 			isKnown, mayMatch := lookup.ask(f, e.Name)
 			if !mayMatch {
@@ -72,5 +83,5 @@ func (s Search) Files(ctx context.Context, start safepath.Path, yield func(Hit) 
 		},
 	}.Run(ctx, start, yield)
 	s.Index.end(s, start, int(unindexed.Load()))
-	return skipped, err
+	return Outcome{skipped, metFile.Load()}, err
 }

@@ -125,7 +125,7 @@ func (s *subscription) handle(ctx context.Context, event fsnotify.Event) bool {
 	case !safepath.Holds(s.target.Real, path):
 		return false
 	}
-	p, err := s.guard.Strict().ResolveLink(path, safepath.Read)
+	p, err := s.target.Guard().Strict().ResolveLink(path, safepath.Read)
 	s.mu.Lock()
 	parent, isWatched := s.folders[filepath.Dir(path)]
 	_, wasFolder := s.folders[path]
