@@ -50,9 +50,9 @@ func isReplaceable(file *os.File) bool {
 	return unix.Fstat(int(file.Fd()), &stat) == nil && stat.Nlink == 1 && !hasFlags(&stat)
 }
 
-// copyAttributes gives a file another's owner, mode and extended attributes,
+// CopyAttributes gives a file another's owner, mode and extended attributes,
 // which hold its access list. It does all that it can before reporting an error.
-func copyAttributes(from, to *os.File, info fs.FileInfo) error {
+func CopyAttributes(from, to *os.File, info fs.FileInfo) error {
 	stat, mode := info.Sys().(*syscall.Stat_t), info.Mode()
 	ownerErr := to.Chown(int(stat.Uid), int(stat.Gid))
 	if ownerErr != nil {

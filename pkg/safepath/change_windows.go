@@ -42,7 +42,8 @@ func isOtherDevice(err error) bool { return errors.Is(err, windows.ERROR_NOT_SAM
 // isReplaceable is false: a new file would lack the old one's access list and streams.
 func isReplaceable(*os.File) bool { return false }
 
-func copyAttributes(_, to *os.File, info fs.FileInfo) error {
+// CopyAttributes gives a file the mode of another, which info describes.
+func CopyAttributes(_, to *os.File, info fs.FileInfo) error {
 	if info.IsDir() {
 		return nil
 	}

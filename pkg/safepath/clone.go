@@ -125,7 +125,7 @@ func (c *cloner) cloneFile(from, to spot, isFlushed bool) error {
 // copyMode keeps what the destination can hold: a memory stick has no modes.
 func (c *cloner) copyMode(source, copied *os.File, info fs.FileInfo) {
 	if c.exact {
-		_ = copyAttributes(source, copied, info)
+		_ = CopyAttributes(source, copied, info)
 	} else {
 		_ = copied.Chmod(info.Mode().Perm())
 	}

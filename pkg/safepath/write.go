@@ -136,7 +136,7 @@ func (p Path) swap(s spot, old *os.File, info fs.FileInfo, content *io.SectionRe
 		if _, err := io.Copy(file, io.NewSectionReader(content, 0, content.Size())); err != nil {
 			return err
 		}
-		if copyAttributes(old, file, info) != nil {
+		if CopyAttributes(old, file, info) != nil {
 			return errInPlace
 		}
 		return nil
