@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/mcpkit/mcpkit/internal/jsonview"
 	"github.com/mcpkit/mcpkit/pkg/catalog"
 	"github.com/mcpkit/mcpkit/pkg/fault"
 )
@@ -122,20 +123,17 @@ func confirm(ctx context.Context, tool string, args jsontext.Value) error {
 
 // listArguments shortens each value alone, so a long one cannot hide another.
 func listArguments(args jsontext.Value) string {
-	var list strings.Builder
-	decoder := jsontext.NewDecoder(strings.NewReader(string(args)), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	if start, err := decoder.ReadToken(); err != nil || start.Kind() != '{' {
+	if args.Kind() != '{' {
 		return fmt.Sprintf("\n%.*s", maxConfirmValue, string(args))
 	}
-	for decoder.PeekKind() == '"' {
-		name, _ := decoder.ReadValue()
-		fmt.Fprintf(&list, "\n%s: ", name[1:len(name)-1])
-		value, _ := decoder.ReadValue()
+	var list strings.Builder
+	_ = jsonview.Each(args, func(name, value jsontext.Value) bool { // the transport has checked the syntax
 		shown := fmt.Sprintf("%.*s", maxConfirmValue, string(value))
-		list.WriteString(shown)
+		fmt.Fprintf(&list, "\n%s: %s", name[1:len(name)-1], shown)
 		if hidden := len(value) - len(shown); hidden > 0 {
 			fmt.Fprintf(&list, " [and %d more bytes]", hidden)
 		}
-	}
+		return true
+	}, jsonview.Lenient)
 	return list.String()
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/mcpkit/mcpkit/internal/jsonview"
 	"github.com/mcpkit/mcpkit/pkg/common/internal/httpserve"
 	"github.com/mcpkit/mcpkit/pkg/common/internal/stdio"
 	"github.com/mcpkit/mcpkit/pkg/fault"
@@ -33,7 +34,7 @@ func (rt *Runtime) newCall(tool *servedTool, params callParams) (*call, error) {
 	if len(params.Meta) == 0 {
 		return c, nil
 	}
-	err := json.Unmarshal(params.Meta, &c.meta, stdio.Lenient)
+	err := json.Unmarshal(params.Meta, &c.meta, jsonview.Lenient)
 	c.modern = mcp.IsModernProtocol(c.meta.Revision)
 	return c, err
 }

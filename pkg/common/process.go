@@ -81,6 +81,8 @@ func (p Process) serve(server Server, set *settings.Set, shared options) error {
 	// Ignoring it instead would pass that on to child processes.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
+	go holdBallast(ctx)
+
 	logs, err := logging.Open(shared.logOptions, p.Stderr)
 	if err != nil {
 		return err

@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"github.com/mcpkit/mcpkit/pkg/common/internal/stdio"
+	"github.com/mcpkit/mcpkit/internal/jsonview"
 	"github.com/mcpkit/mcpkit/pkg/fault"
 )
 
@@ -61,7 +61,7 @@ func Verbatim(result jsontext.Value) (Result, error) {
 		Meta       map[string]jsontext.Value `json:"_meta"`
 		Type       mcp.ResultType            `json:"resultType"`
 	}
-	if json.Unmarshal(result, &parts, stdio.Lenient) != nil || parts.Type.IsComplete() && parts.Content == nil && parts.Structured == nil {
+	if json.Unmarshal(result, &parts, jsonview.Lenient) != nil || parts.Type.IsComplete() && parts.Content == nil && parts.Structured == nil {
 		return Result{}, errMalformedReply
 	}
 	if !parts.Type.IsComplete() {
@@ -123,7 +123,7 @@ func verbatimContents(result jsontext.Value) ([]mcp.ResourceContents, error) {
 	var parts struct {
 		Contents []jsontext.Value `json:"contents"`
 	}
-	if json.Unmarshal(result, &parts, stdio.Lenient) != nil || parts.Contents == nil {
+	if json.Unmarshal(result, &parts, jsonview.Lenient) != nil || parts.Contents == nil {
 		return nil, errMalformedReply
 	}
 	contents := make([]mcp.ResourceContents, len(parts.Contents))
@@ -141,7 +141,7 @@ func verbatimPrompt(result jsontext.Value) (*mcp.GetPromptResult, error) {
 			Content jsontext.Value `json:"content"`
 		} `json:"messages"`
 	}
-	if json.Unmarshal(result, &parts, stdio.Lenient) != nil || parts.Messages == nil {
+	if json.Unmarshal(result, &parts, jsonview.Lenient) != nil || parts.Messages == nil {
 		return nil, errMalformedReply
 	}
 	messages := make([]mcp.PromptMessage, len(parts.Messages))

@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"github.com/mcpkit/mcpkit/pkg/common/internal/stdio"
+	"github.com/mcpkit/mcpkit/internal/jsonview"
 	"github.com/mcpkit/mcpkit/pkg/fault"
 )
 
@@ -41,7 +41,7 @@ func (c *call) ask(ctx context.Context, key string, request mcp.InputRequest, wa
 	if err != nil {
 		return err
 	}
-	if answer.Kind() != '{' || json.Unmarshal(answer, v, stdio.Lenient) != nil {
+	if answer.Kind() != '{' || json.Unmarshal(answer, v, jsonview.Lenient) != nil {
 		return malformedAnswer("the answer to " + string(request.Method) + " is malformed.")
 	}
 	return nil
@@ -100,11 +100,11 @@ func (c *call) openState() (map[string]jsontext.Value, error) {
 		return state.Answers, nil
 	}
 	payload, ok := c.rt.sealer.Open(c.binding(), c.params.RequestState)
-	if !ok || json.Unmarshal(payload, &state, stdio.Lenient) != nil {
+	if !ok || json.Unmarshal(payload, &state, jsonview.Lenient) != nil {
 		return nil, malformedAnswer("the requestState is expired, used or not this call's. Call again without it.")
 	}
 	var given map[string]jsontext.Value
-	_ = json.Unmarshal(c.params.InputResponses, &given, stdio.Lenient) // what is missing is asked again
+	_ = json.Unmarshal(c.params.InputResponses, &given, jsonview.Lenient) // what is missing is asked again
 	for _, key := range state.Asked {
 		if answer, ok := given[key]; ok {
 			state.Answers[key] = answer
@@ -116,7 +116,7 @@ func (c *call) openState() (map[string]jsontext.Value, error) {
 // question returns the result that asks the open questions.
 func (c *call) question() *mcp.CallToolResult {
 	q := c.questions
-	payload, _ := json.Marshal(carriedState{Asked: slices.Collect(maps.Keys(q.open)), Answers: q.answers}, stdio.Lenient) // already JSON
+	payload, _ := json.Marshal(carriedState{Asked: slices.Collect(maps.Keys(q.open)), Answers: q.answers}, jsonview.Lenient) // already JSON
 	return &mcp.CallToolResult{
 		Result:               mcp.Result{ResultType: mcp.ResultTypeInputRequired},
 		MultiRoundTripResult: mcp.MultiRoundTripResult{InputRequests: q.open, RequestState: c.rt.sealer.Seal(c.binding(), payload)},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/mcpkit/mcpkit/internal/jsonview"
 	"github.com/mcpkit/mcpkit/pkg/catalog"
 	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/pkg/fault"
@@ -53,15 +54,14 @@ func echo(ctx context.Context, args jsontext.Value) (common.Result, error) {
 // valid JSON or empty.
 func writeTypes(reply *strings.Builder, args jsontext.Value) {
 	reply.WriteByte('{')
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(args), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	if start, _ := decoder.ReadToken(); start.Kind() == '{' {
-		for separator := ""; decoder.PeekKind() == '"'; separator = "," {
-			name, _ := decoder.ReadValue()
+	if separator := ""; args.Kind() == '{' {
+		_ = jsonview.Each(args, func(name, value jsontext.Value) bool {
 			reply.WriteString(separator)
 			reply.Write(name)
-			value, _ := decoder.ReadValue()
 			reply.WriteString(`:"` + string(typeOf(value)) + `"`)
-		}
+			separator = ","
+			return true
+		}, jsonview.Lenient)
 	}
 	reply.WriteByte('}')
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/mcpkit/mcpkit/internal/jsonview"
 	"github.com/mcpkit/mcpkit/pkg/common/internal/stdio"
 )
 
@@ -92,7 +93,7 @@ type envelope struct {
 }
 
 func peek(body []byte) (e envelope) {
-	_ = json.Unmarshal(body, &e, stdio.Lenient) // mcp-go refuses what is malformed
+	_ = json.Unmarshal(body, &e, jsonview.Lenient) // mcp-go refuses what is malformed
 	return e
 }
 

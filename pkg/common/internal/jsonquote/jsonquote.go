@@ -1,5 +1,5 @@
 // Package jsonquote writes a result's text as a JSON string. That is the
-// largest cost of a big reply, and testing eight bytes at a time is several
+// largest cost of a big reply, and testing sixteen bytes at a time is several
 // times faster than the JSON libraries, which test one.
 package jsonquote
 
@@ -17,29 +17,45 @@ func Append(dst []byte, s string) []byte {
 		s = strings.ToValidUTF8(s, "\uFFFD")
 	}
 	dst = append(slices.Grow(dst, len(s)+len(s)/8+16), '"')
-	const each = 0x0101010101010101
-	for len(s) >= 8 {
-		word := binary.LittleEndian.Uint64([]byte(s[:8]))
-		dst = binary.LittleEndian.AppendUint64(dst, word)
-		// Each subtraction sets the top bit of a byte that was smaller. A borrow
-		// can set later ones wrongly, but never an earlier one.
-		control, quote, backslash := word-each*' ', (word^(each*'"'))-each, (word^(each*'\\'))-each
-		special := (control | quote | backslash) &^ word & (each * 0x80)
-		if special == 0 {
-			s = s[8:]
+	for len(s) >= 16 {
+		dst = slices.Grow(dst, 16)
+		spare := dst[len(dst) : len(dst)+16]
+		first, second := binary.LittleEndian.Uint64([]byte(s[:8])), binary.LittleEndian.Uint64([]byte(s[8:16]))
+		binary.LittleEndian.PutUint64(spare, first)
+		binary.LittleEndian.PutUint64(spare[8:], second)
+		first, second = marks(first), marks(second)
+		if first|second == 0 {
+			dst, s = dst[:len(dst)+16], s[16:]
 			continue
 		}
-		plain := bits.TrailingZeros64(special) / 8
-		dst, s = appendEscape(dst[:len(dst)-8+plain], s[plain]), s[plain+1:]
+		plain := bits.TrailingZeros64(first) / 8
+		if first == 0 {
+			plain += bits.TrailingZeros64(second) / 8
+		}
+		dst, s = dst[:len(dst)+plain], s[plain:]
+		for ; len(s) > 0 && needsEscape(s[0]); s = s[1:] {
+			dst = appendEscape(dst, s[0])
+		}
 	}
 	for _, c := range []byte(s) {
-		if c < ' ' || c == '"' || c == '\\' {
+		if needsEscape(c) {
 			dst = appendEscape(dst, c)
 		} else {
 			dst = append(dst, c)
 		}
 	}
 	return append(dst, '"')
+}
+
+func needsEscape(c byte) bool { return c < ' ' || c == '"' || c == '\\' }
+
+// marks sets the top bit of the first byte in word that needs an escape.
+func marks(word uint64) uint64 {
+	const each = 0x0101010101010101
+	// Each subtraction sets the top bit of a byte that was smaller. A borrow
+	// can set later ones wrongly, but never an earlier one.
+	control, quote, backslash := word-each*' ', (word^(each*'"'))-each, (word^(each*'\\'))-each
+	return (control | quote | backslash) &^ word & (each * 0x80)
 }
 
 var shortEscapes = [256]byte{'"': '"', '\\': '\\', '\n': 'n', '\r': 'r', '\t': 't'}

@@ -17,7 +17,7 @@ func checkRoundTrip(t *testing.T, s string) {
 
 func TestEveryByteAtEveryOffset(t *testing.T) {
 	for b := range 256 {
-		for offset := range 20 {
+		for offset := range 36 {
 			checkRoundTrip(t, strings.Repeat("a", offset)+string([]byte{byte(b)})+"é and sixteen more")
 		}
 	}

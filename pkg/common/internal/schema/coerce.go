@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"math/big"
 	"slices"
@@ -12,9 +11,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/mcpkit/mcpkit/internal/jsonview"
 	"github.com/mcpkit/mcpkit/pkg/catalog"
 	"github.com/mcpkit/mcpkit/pkg/fault"
 )
@@ -118,29 +117,32 @@ func exactInteger(literal string, approximate float64) (int64, bool) {
 	return exact.Num().Int64(), true
 }
 
-func (c *Checker) appendArray(dst []byte, v jsontext.Value, at string) ([]byte, error) {
-	elements := []jsontext.Value{v} // a lone value stands for a list of one
-	if list := unwrap(v); list.Kind() == '[' {
-		if err := json.Unmarshal(list, &elements); err != nil {
-			return nil, malformed(at, err)
+func (c *Checker) appendArray(dst []byte, v jsontext.Value, at string) (_ []byte, err error) {
+	list := unwrap(v)
+	if list.Kind() != '[' {
+		if c.items.Type == catalog.String && v.Kind() != '"' {
+			return nil, mismatch(at, "an array", v)
 		}
-	} else if c.items.Type == catalog.String && v.Kind() != '"' {
-		return nil, mismatch(at, "an array", v)
-	}
-	if err := c.checkRange(float64(len(elements)), "the length of "+at); err != nil {
-		return nil, err
+		list = fmt.Appendf(nil, "[%s]", []byte(v)) // a lone value stands for a list of one
 	}
 	dst = append(dst, '[')
-	for i, element := range elements {
-		if i > 0 {
+	var length int
+	if err := jsonview.Each(list, func(_, element jsontext.Value) bool {
+		if length++; c.Max != nil && float64(length) > *c.Max {
+			return true // only counted, for the message
+		}
+		if length > 1 {
 			dst = append(dst, ',')
 		}
-		var err error
-		if dst, err = c.items.appendValue(dst, element, at+"["+strconv.Itoa(i)+"]"); err != nil {
-			return nil, err
-		}
+		dst, err = c.items.appendValue(dst, element, at+"["+strconv.Itoa(length-1)+"]")
+		return err == nil
+	}); err != nil {
+		return nil, malformed(at, err)
 	}
-	return append(dst, ']'), nil
+	if err != nil {
+		return nil, err
+	}
+	return append(dst, ']'), c.checkRange(float64(length), "the length of "+at)
 }
 
 func (c *Checker) appendObject(dst []byte, v jsontext.Value, at string) ([]byte, error) {
@@ -152,18 +154,13 @@ func (c *Checker) appendObject(dst []byte, v jsontext.Value, at string) ([]byte,
 	if object.Kind() != '{' {
 		return nil, mismatch(self, "an object", v)
 	}
-	var given map[string]jsontext.Value
-	if err := json.Unmarshal(object, &given); err != nil {
-		return nil, malformed(self, err)
-	}
-	for name := range given {
-		if !slices.Contains(c.names, name) {
-			return nil, c.unknown(given, prefix)
-		}
+	given, err := c.valuesByField(object, self, prefix)
+	if err != nil {
+		return nil, err
 	}
 	dst = append(dst, '{')
-	for _, field := range c.fields {
-		value := given[field.Name]
+	for i, field := range c.fields {
+		value := given[i]
 		if field.isAbsent(value) {
 			if field.Required {
 				return nil, fault.InvalidArgument.Errorf("%s%s is required", prefix, field.Name).Hint("%s", field.Description)
@@ -176,12 +173,28 @@ func (c *Checker) appendObject(dst []byte, v jsontext.Value, at string) ([]byte,
 			dst = append(dst, ',')
 		}
 		dst, _ = jsontext.AppendQuote(dst, field.Name)
-		var err error
 		if dst, err = field.appendValue(append(dst, ':'), value, prefix+field.Name); err != nil {
 			return nil, err
 		}
 	}
 	return append(dst, '}'), nil
+}
+
+// valuesByField returns the object's values in the order of c.fields.
+func (c *Checker) valuesByField(object jsontext.Value, self, prefix string) (given []jsontext.Value, unknown error) {
+	given = make([]jsontext.Value, len(c.fields))
+	if err := jsonview.Each(object, func(quoted, value jsontext.Value) bool {
+		name, _ := jsontext.AppendUnquote(nil, quoted) // Each has checked it
+		if i := slices.Index(c.names, string(name)); i >= 0 {
+			given[i] = value
+		} else {
+			unknown = c.unknown(string(name), prefix)
+		}
+		return unknown == nil
+	}); err != nil {
+		return nil, malformed(self, err)
+	}
+	return given, unknown
 }
 
 // isAbsent recognises the ways in which hosts spell an omitted value. Free
@@ -210,10 +223,7 @@ func (c *Checker) checkRange(value float64, what string) error {
 	return nil
 }
 
-func (c *Checker) unknown(given map[string]jsontext.Value, prefix string) error {
-	name := slices.Min(slices.DeleteFunc(slices.Collect(maps.Keys(given)), func(name string) bool {
-		return slices.Contains(c.names, name)
-	}))
+func (c *Checker) unknown(name, prefix string) error {
 	err := fault.InvalidArgument.Errorf("unknown argument %.80q", prefix+name)
 	if len(c.names) == 0 {
 		return err.Hint("It takes none")

@@ -3,16 +3,15 @@ package stdio
 import (
 	"bytes"
 	stdjson "encoding/json"
+	"strconv"
 	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
-)
 
-// Lenient defers complaints about a message's text to the code that reads the
-// arguments, which can name the one at fault and answer the right request.
-var Lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	"github.com/mcpkit/mcpkit/internal/jsonview"
+)
 
 var replyBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
@@ -29,7 +28,8 @@ type message struct {
 // pass as the message: those of a tool call, and of a cancellation.
 type Params struct {
 	Name           jsontext.Value `json:"name"`
-	Arguments      jsontext.Value `json:"arguments"`
+	ArgumentsAt    jsonview.Span  `json:"arguments"`
+	Arguments      jsontext.Value `json:"-"`
 	Meta           jsontext.Value `json:"_meta"`
 	InputResponses jsontext.Value `json:"inputResponses"`
 	RequestState   jsontext.Value `json:"requestState"`
@@ -52,10 +52,11 @@ func (c *Conn) accept(next frame) (work func()) {
 // acceptMessage arranges for one call of respond, with nil if no reply is due.
 func (c *Conn) acceptMessage(data []byte, respond func([]byte)) (work func()) {
 	var m message
-	if err := json.Unmarshal(data, &m, Lenient); err != nil {
+	if err := json.Unmarshal(data, &m, jsonview.Lenient); err != nil {
 		respond(unreadable(data))
 		return nil
 	}
+	m.Params.Arguments = m.Params.ArgumentsAt.In(data)
 	hasID := m.ID.Kind() == '"' || m.ID.Kind() == '0'
 	switch {
 	case m.Method == "" && (m.Result != nil || m.Error != nil):
@@ -104,7 +105,15 @@ func (c *Conn) serve(r *request, m *message, data []byte, respond func([]byte)) 
 // acceptBatch serves the batches that revision 2025-03-26 allows.
 func (c *Conn) acceptBatch(data []byte) (work func()) {
 	var members []jsontext.Value
-	if err := json.Unmarshal(data, &members, Lenient); err != nil || len(members) == 0 || len(members) > maxOpenRequests {
+	_ = jsonview.Each(data, func(_, member jsontext.Value) bool { // checked whole below
+		members = append(members, member)
+		return len(members) <= maxOpenRequests
+	}, jsonview.Lenient)
+	if len(members) > maxOpenRequests {
+		c.write(errorReply(nil, mcp.INVALID_REQUEST, "too_large: the batch is over the limit of "+strconv.Itoa(maxOpenRequests)+" messages."))
+		return nil
+	}
+	if len(members) == 0 || !jsontext.Value(data).IsValid(jsonview.Lenient) {
 		c.write(unreadable(data))
 		return nil
 	}
@@ -145,11 +154,11 @@ func (c *Conn) noteNotification(m *message) {
 }
 
 func unreadable(data []byte) []byte {
-	if jsontext.Value(data).IsValid(Lenient) {
+	if jsontext.Value(data).IsValid(jsonview.Lenient) {
 		var only struct {
 			ID jsontext.Value `json:"id"`
 		}
-		_ = json.Unmarshal(data, &only, Lenient) // else the reply has no id
+		_ = json.Unmarshal(data, &only, jsonview.Lenient) // else the reply has no id
 		return errorReply(only.ID, mcp.INVALID_REQUEST, "Invalid request: the JSON is not a JSON-RPC message.")
 	}
 	return errorReply(nil, mcp.PARSE_ERROR, "Parse error: the line is not JSON. Send one message on each line.")
@@ -159,7 +168,7 @@ func errorReply(id jsontext.Value, code int, text string) []byte {
 	if id.Kind() != '"' && id.Kind() != '0' {
 		id = jsontext.Value("null")
 	}
-	reply, _ := json.Marshal(message{JSONRPC: mcp.JSONRPC_VERSION, ID: id, Error: &mcp.JSONRPCErrorDetails{Code: code, Message: text}}, Lenient)
+	reply, _ := json.Marshal(message{JSONRPC: mcp.JSONRPC_VERSION, ID: id, Error: &mcp.JSONRPCErrorDetails{Code: code, Message: text}}, jsonview.Lenient)
 	return reply
 }
 

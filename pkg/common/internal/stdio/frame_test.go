@@ -8,6 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/mcpkit/mcpkit/internal/jsonview"
 )
 
 // Whatever a client sends, the server writes only lines of JSON, answers the
@@ -27,7 +29,7 @@ func FuzzServe(f *testing.F) {
 			t.Fatalf("no last reply in %s", &out)
 		}
 		for line := range bytes.Lines(out.Bytes()) {
-			if !jsontext.Value(line).IsValid(Lenient) {
+			if !jsontext.Value(line).IsValid(jsonview.Lenient) {
 				t.Fatalf("not JSON: %q", line)
 			}
 		}
