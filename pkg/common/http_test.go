@@ -291,6 +291,8 @@ func TestHTTPLimits(t *testing.T) {
 	tm := startTeam(t, "--rate-limit", "1")
 	_, body := tm.expect(413, "first", "POST", "/mcp", strings.Repeat(" ", 16<<20+1), "Expect", "100-continue")
 	servertest.Contains(t, body, "16 MiB")
+	_, body = tm.expect(413, "second", "POST", "/mcp", "["+strings.Repeat("0,", 250_000)+"0]")
+	servertest.Contains(t, body, "250,000 JSON values")
 	tm.expect(431, "first", "POST", "/mcp", initialize, "X-Long", strings.Repeat("x", 64<<10))
 	servertest.Eventually(t, "the rate limit is reached", func() bool {
 		response := tm.open("first", "POST", "/mcp", initialize)

@@ -4,18 +4,25 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	stdjson "encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 	"github.com/yosida95/uritemplate/v3"
 
+	"github.com/mcpkit/mcpkit/internal/jsonview"
 	"github.com/mcpkit/mcpkit/pkg/fault"
 )
+
+// maxURIBytes bounds matching against templates, at a microsecond a byte.
+const maxURIBytes = 32 << 10
 
 // A Resource is content that a host can read.
 type Resource struct {
@@ -142,4 +149,29 @@ func (rt *Runtime) mayRead(ctx context.Context, uri string) bool {
 
 func noSuchResource(uri string) error {
 	return fault.NotFound.Errorf("there is no resource %.200q", uri)
+}
+
+// refuseLongURIs is a hook that runs before mcp-go matches a request's URIs.
+func refuseLongURIs(_ context.Context, _, message any) error {
+	encoded, _ := message.(stdjson.RawMessage)
+	if len(encoded) <= maxURIBytes {
+		return nil
+	}
+	var request resourceRequest
+	_ = json.Unmarshal(encoded, &request, jsonview.Lenient) // mcp-go reports what is malformed
+	for _, uri := range append(request.Params.Notifications.ResourceSubscriptions, request.Params.URI) {
+		if len(uri) > maxURIBytes {
+			return errors.New(fault.Text(fault.TooLarge.Errorf("the URI is over the limit of %s", Size(maxURIBytes))))
+		}
+	}
+	return nil
+}
+
+// A resourceRequest is any request that names resources.
+type resourceRequest struct {
+	Method mcp.MCPMethod `json:"method"`
+	Params struct {
+		URI           string                 `json:"uri"`
+		Notifications mcp.SubscriptionFilter `json:"notifications"`
+	} `json:"params"`
 }

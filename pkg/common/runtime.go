@@ -71,6 +71,7 @@ func newRuntime(s Server, set *settings.Set, shared options, logs *logging.Logs)
 	}
 	rt.resources.Store(new(map[string]*Resource))
 	hooks := &server.Hooks{}
+	hooks.AddOnRequestInitialization(refuseLongURIs)
 	capabilities := append(rt.hideForbidden(hooks),
 		server.WithHooks(hooks), server.WithToolCapabilities(s.Live), server.WithInstructions(s.Instructions))
 	if s.Live || len(s.Resources) > 0 {

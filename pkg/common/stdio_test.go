@@ -58,7 +58,7 @@ func TestMalformedMessagesGetAnError(t *testing.T) {
 		`{"jsonrpc":"2.0","id":true,"method":"ping"}`:                        `"code":-32600`,
 		`{"jsonrpc":"2.0","id":7,"method":"nothing"}`:                        `"id":7,"error":{"code":-32601`,
 		`{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":5}}`: `"id":7,"error":{"code":-32602`,
-		strings.Repeat("[", 100_000):                                         `"code":-32700`,
+		strings.Repeat("[", 10_000):                                          `"code":-32700`,
 	} {
 		servertest.Contains(t, server.Ask(line), want)
 		expectQuiet(t, server)
@@ -111,6 +111,24 @@ func TestOversizedLineIsRefusedAtFlatMemory(t *testing.T) {
 			t.Errorf("peak memory %d MiB", peak>>20)
 		}
 	}
+}
+
+func TestMessageOfTooManyPartsIsRefused(t *testing.T) {
+	t.Parallel()
+	server := startRaw(t)
+	pingWith := func(value string) string { // seven values and three levels are around it
+		return server.Ask(`{"jsonrpc":"2.0","id":41,"method":"ping","params":{"_meta":{"a":` + value + `}}}`)
+	}
+	list := func(n int) string { return "[" + strings.Repeat("{},", n-1) + "{}]" }
+	nested := func(n int) string { return strings.Repeat("[", n) + strings.Repeat("]", n) }
+	for _, allowed := range []string{list(250_000 - 7), nested(10_000 - 3), `"` + strings.Repeat("[{,", 300_000) + `"`} {
+		servertest.Contains(t, pingWith(allowed), `"id":41,"result"`)
+	}
+	servertest.Contains(t, pingWith(list(250_000-6)), `"id":41,"error"`, "250,000 JSON values")
+	servertest.Contains(t, pingWith(nested(10_000-2)), `"id":41,"error"`, "10,000 levels")
+	servertest.Contains(t, server.Ask(list(10_001)), "10000 messages")
+	servertest.Contains(t, server.Ask(`{"jsonrpc":"2.0","id":41,"method":"resources/read","params":{"uri":"`+strings.Repeat("a", 40_000)+`"}}`),
+		`"id":41,"error"`, "too_large", "32 KiB")
 }
 
 func TestBurstOfCallsIsAllAnswered(t *testing.T) {

@@ -46,13 +46,7 @@ func (s *subscriptions) attach(hooks *server.Hooks) {
 
 func (s *subscriptions) inspect(ctx context.Context, id, message any) error {
 	encoded, _ := message.(stdjson.RawMessage)
-	var request struct {
-		Method mcp.MCPMethod `json:"method"`
-		Params struct {
-			URI           string                 `json:"uri"`
-			Notifications mcp.SubscriptionFilter `json:"notifications"`
-		} `json:"params"`
-	}
+	var request resourceRequest
 	if !bytes.Contains(encoded, []byte("subscri")) || json.Unmarshal(encoded, &request) != nil {
 		return nil //nolint:nilerr // mcp-go reports what is malformed
 	}

@@ -96,7 +96,7 @@ func (s *share) Write(p []byte) (int, error) {
 
 // readBody reads the body, and leaves it readable again.
 func (s *share) readBody(w *timedWriter, r *http.Request) ([]byte, *refusal) {
-	tooLarge := &refusal{http.StatusRequestEntityTooLarge, "too_large: " + stdio.TooLarge}
+	tooLarge := &refusal{http.StatusRequestEntityTooLarge, stdio.TooLarge}
 	if r.ContentLength > stdio.MaxMessageBytes {
 		return nil, tooLarge
 	}
@@ -108,6 +108,9 @@ func (s *share) readBody(w *timedWriter, r *http.Request) ([]byte, *refusal) {
 		return nil, overLimit(w, fmt.Sprintf("%d MiB in open requests", maxOpenBytes>>20))
 	case err != nil:
 		return nil, &refusal{http.StatusRequestTimeout, "timeout: the request's body did not arrive."}
+	}
+	if excess := stdio.Excess(body); excess != "" {
+		return nil, &refusal{http.StatusRequestEntityTooLarge, excess}
 	}
 	w.limitRead(0)
 	r.Body = io.NopCloser(bytes.NewReader(body))

@@ -40,8 +40,8 @@ type Params struct {
 // frame's work, if any.
 func (c *Conn) accept(next frame) (work func()) {
 	switch {
-	case next.tooLong:
-		c.write(errorReply(next.id, mcp.INVALID_REQUEST, "too_large: "+TooLarge))
+	case next.refusal != "":
+		c.write(errorReply(next.id, mcp.INVALID_REQUEST, next.refusal))
 		return nil
 	case next.data[0] == '[':
 		return c.acceptBatch(next.data)
@@ -105,16 +105,12 @@ func (c *Conn) serve(r *request, m *message, data []byte, respond func([]byte)) 
 // acceptBatch serves the batches that revision 2025-03-26 allows.
 func (c *Conn) acceptBatch(data []byte) (work func()) {
 	var members []jsontext.Value
-	_ = jsonview.Each(data, func(_, member jsontext.Value) bool { // checked whole below
-		members = append(members, member)
-		return len(members) <= maxOpenRequests
-	}, jsonview.Lenient)
-	if len(members) > maxOpenRequests {
-		c.write(errorReply(nil, mcp.INVALID_REQUEST, "too_large: the batch is over the limit of "+strconv.Itoa(maxOpenRequests)+" messages."))
+	if err := json.Unmarshal(data, &members, jsonview.Lenient); err != nil || len(members) == 0 {
+		c.write(unreadable(data))
 		return nil
 	}
-	if len(members) == 0 || !jsontext.Value(data).IsValid(jsonview.Lenient) {
-		c.write(unreadable(data))
+	if len(members) > maxOpenRequests {
+		c.write(errorReply(nil, mcp.INVALID_REQUEST, "too_large: the batch is over the limit of "+strconv.Itoa(maxOpenRequests)+" messages."))
 		return nil
 	}
 	var pending sync.WaitGroup

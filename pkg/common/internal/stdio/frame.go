@@ -11,20 +11,14 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// MaxMessageBytes is the longest message that a server accepts.
-const MaxMessageBytes = 16 << 20
-
-// TooLarge explains the refusal of a longer one.
-const TooLarge = "the message is over the limit of 16 MiB. Send the content in parts."
-
 // edgeBytes is how much of each end of a refused line is searched for its id.
 const edgeBytes = 512
 
 // A frame is one line of input.
 type frame struct {
 	data []byte
-	// tooLong marks a discarded line, whose request id is given if it was found.
-	tooLong bool
+	// refusal is set for a line past a limit, with its request id if that was found.
+	refusal string
 	id      jsontext.Value
 }
 
@@ -43,6 +37,9 @@ func readFrame(in *bufio.Reader) (frame, error) {
 		}
 		line := bytes.Join(append(start, chunk), nil)
 		if data := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(data) > 0 {
+			if refusal := Excess(data); refusal != "" {
+				return frame{refusal: refusal, id: findID(data[:edgeBytes], data[len(data)-edgeBytes:])}, nil
+			}
 			return frame{data: data}, nil
 		}
 		if err != nil {
@@ -60,7 +57,7 @@ func discardLine(in *bufio.Reader, head, tail []byte, more bool) frame {
 		tail = append(tail, chunk[max(0, len(chunk)-edgeBytes):]...)
 		tail = tail[len(tail)-edgeBytes:]
 	}
-	return frame{tooLong: true, id: findID(head, tail)}
+	return frame{refusal: TooLarge, id: findID(head, tail)}
 }
 
 // findID looks for a request's id before its params and after them, so that

@@ -39,7 +39,7 @@ func FuzzServe(f *testing.F) {
 func TestLongestMessageIsAccepted(t *testing.T) {
 	longest := bytes.Repeat([]byte("x"), MaxMessageBytes)
 	next, err := readFrame(bufio.NewReader(bytes.NewReader(append(longest, "\r\n"...))))
-	if err != nil || next.tooLong || len(next.data) != MaxMessageBytes {
-		t.Errorf("got %d bytes, too long: %v, %v", len(next.data), next.tooLong, err)
+	if err != nil || next.refusal != "" || len(next.data) != MaxMessageBytes {
+		t.Errorf("got %d bytes, %q, %v", len(next.data), next.refusal, err)
 	}
 }
