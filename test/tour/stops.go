@@ -55,7 +55,7 @@ func shell(t testing.TB) Stop {
 		{"run_command", args{"command": "cat notes.txt | sort -r"}, "second"},
 		{"run_command", args{"command": "rm notes.txt"}, "denied"},
 		{"run_command", args{"command": "ls", "background": true}, "started job"},
-		{"run_command", args{"command": "grep -c first notes.txt"}, "1\n[exit code 0]"},
+		{"run_command", args{"command": "grep -n second notes.txt"}, "2:second"},
 		{"job_output", args{"job_id": "99999999"}, "not_found"},
 		{"show_policy", nil, "grep"},
 	}}
