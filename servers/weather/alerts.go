@@ -41,7 +41,7 @@ func (w *weather) getAlerts(ctx context.Context, args alertsArgs) (common.Result
 	check, err := w.alerts.Check(ctx, p)
 	if errors.Is(err, alerts.ErrNotCovered) {
 		a.line(placeText(p))
-		a.rivals(match)
+		a.doubts(match)
 		a.line("Not covered: only the US and Canada can be checked. Alerts may be in force here; see the national weather service.")
 		return a.result(), nil
 	}
@@ -55,7 +55,7 @@ func (w *weather) getAlerts(ctx context.Context, args alertsArgs) (common.Result
 	now := check.Now.In(zone)
 	a.line(placeText(p) + "; time zone " + zoneText(now))
 	a.line(sourceText(check.Credit, check.Age, p.Name != ""))
-	a.rivals(match)
+	a.doubts(match)
 	if len(check.Alerts) == 0 {
 		a.line("None: no alerts are in force as of " + now.Add(-check.Age).Format(timeLayout) + ".")
 		return a.result(), nil

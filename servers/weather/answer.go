@@ -72,11 +72,15 @@ func (w *weather) ask(ctx context.Context, location, system string, q *openmeteo
 	for _, note := range r.Notes {
 		r.line(note)
 	}
-	r.rivals(match)
+	r.doubts(match)
 	return r, nil
 }
 
-func (a *answer) rivals(match place.Match) {
+// doubts says why the place chosen may not be the one that was meant.
+func (a *answer) doubts(match place.Match) {
+	if p := match.Places[0]; p.IsCountry() {
+		a.line("This is only the midpoint of " + p.Name + "; for any other part, name a town.")
+	}
 	if len(match.Rivals) == 0 {
 		return
 	}

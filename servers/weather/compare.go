@@ -62,7 +62,7 @@ func (w *weather) compareWeather(ctx context.Context, args compareArgs) (common.
 	}
 	a.comparison(served, date)
 	for _, c := range served {
-		a.rivals(c.match)
+		a.doubts(c.match)
 	}
 	return a.result(), nil
 }

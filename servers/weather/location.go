@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -70,7 +71,7 @@ func (w *weather) findLocation(ctx context.Context, args findArgs) (common.Resul
 		if p.Population > 0 {
 			population = fmt.Sprint(p.Population)
 		}
-		if i == args.Limit || !a.page.Add(p.FullLabel()+"|"+p.Point()+"|"+p.Zone+"|"+population) {
+		if i == args.Limit || !a.page.Add(p.FullLabel()+"|"+p.Point()+"|"+cmp.Or(p.Zone, unknown)+"|"+population) {
 			a.page.Note("%d more: add a region or country, or raise limit", len(match.Places)-i)
 			break
 		}

@@ -27,9 +27,17 @@ func TestTheRightPlaceIsNamed(t *testing.T) {
 		"Москва, Moscow":                {"Москва", "москва, Россия"},
 		"القاهرة":                       {"القاهرة"},
 		"मुंबई":                         {"मुंबई"},
-		"Munich, Bavaria":               {"München", "Munchen, Deutschland", "Mu\u0308nchen DE"},
+		"München, Bavaria":              {"München", "Munchen, Deutschland", "Mu\u0308nchen DE"},
+		"Warszawa, Mazovia":             {"Warszawa", "warszawa, Poland"},
+		"Warszawa, Ohio":                {"Warszawa OH"},
+		"Oostende, Flanders":            {"Oostende, Belgium", "Oostende BE"},
+		"Kos, South Aegean":             {"Kos"},
+		"Kostroma":                      {"Kostr"},
+		"Saint-Tropez":                  {"St Tropez", "Saint Tropez, France", "st. tropez france"},
+		"St. Louis":                     {"Saint Louis", "St Louis MO"},
+		"White Plains, Maryland":        {"White-Plains, MD"},
 		"São Paulo, Brazil":             {"sao paulo, SP"},
-		"Rome, Lazio":                   {"Roma"},
+		"Roma, Lazio":                   {"Roma", "Roma, Italy"},
 		"Roma, Texas":                   {"Roma TX"},
 		"Springfield, Minnesota":        {"Springfield, MN"},
 		"Richmond, California":          {"Richmond, CA"},
@@ -66,6 +74,16 @@ func TestNamesakesAreListed(t *testing.T) {
 	contains(t, s.Text("find_location", args{"name": "1,2"}), "1,2 is a point")
 }
 
+func TestACountryIsNotTakenForAPoint(t *testing.T) {
+	mock, s := begin(t)
+	const said = "This is only the midpoint of Romania"
+	contains(t, s.Text("get_weather", at("Romania")), said)
+	contains(t, s.Text("compare_weather", args{"locations": []string{"Rome", "Romania"}}), said)
+	contains(t, s.Text("get_alerts", at("Romania")), notCovered)
+	contains(t, s.Fails(fault.InvalidArgument, "get_alerts", at("Canada")), "Name a town")
+	wantRequests(t, mock, weathertest.ECCC, 0)
+}
+
 func TestNoWordIsIgnored(t *testing.T) {
 	mock, s := begin(t)
 	for _, location := range []string{"Paris, Narnia", "Paris Narnia", "Paris, Texas, Canada", "Paris, NY"} {
@@ -74,7 +92,9 @@ func TestNoWordIsIgnored(t *testing.T) {
 	for _, location := range []string{"Xyzzy", "1000", "Paris&count=1"} {
 		s.Fails(fault.NotFound, "get_weather", at(location))
 	}
-	contains(t, s.Fails(fault.NotFound, "get_weather", at("West Virginia")), "is a region")
+	for _, location := range []string{"West Virginia", "Texas", "Texas, USA", "texas us"} {
+		contains(t, s.Fails(fault.NotFound, "get_weather", at(location)), "is a region")
+	}
 	mock.Respond(weathertest.Geocoding, http.StatusOK, `{"results":[{"id":1,"name":"California","admin1":"Maryland","country_code":"US","population":11857}]}`)
 	contains(t, s.Fails(fault.NotFound, "get_weather", at("California")), "is a region")
 	s.Text("find_location", args{"name": "California, MD"})

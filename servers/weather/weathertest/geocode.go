@@ -20,12 +20,13 @@ import (
 type town struct {
 	ID          int      `json:"id"`
 	Name        string   `json:"name"`
+	Feature     string   `json:"feature_code"`
 	Region      string   `json:"admin1,omitzero"`
 	Country     string   `json:"country,omitzero"`
 	CountryCode string   `json:"country_code"`
 	Latitude    float64  `json:"latitude,omitzero"`
 	Longitude   float64  `json:"longitude,omitzero"`
-	Zone        string   `json:"timezone"`
+	Zone        string   `json:"timezone,omitzero"`
 	Population  int      `json:"population,omitzero"`
 	Postcodes   []string `json:"postcodes,omitzero"`
 	coastal     bool
@@ -34,7 +35,7 @@ type town struct {
 }
 
 // gazetteer is in the geocoder's order of relevance, and its figures are
-// approximate. The last column holds postcodes, names by language, and "coast".
+// approximate. The last column holds postcodes, names by language, "coast" and "country".
 const gazetteer = `Paris|Île-de-France|France|FR|48.85341|2.3488|Europe/Paris|2138551|75001
 Paris|Texas|United States|US|33.66094|-95.55551|America/Chicago|24782|75460
 Addison|Texas|United States|US|32.96179|-96.82917|America/Chicago|15518|75001
@@ -58,7 +59,17 @@ London|Ontario|Canada|CA|42.98339|-81.23304|America/Toronto|346765|
 London|California|United States|US|36.47606|-119.44318|America/Los_Angeles|1869|
 Berlin|Land Berlin|Germany|DE|52.52437|13.41053|Europe/Berlin|3426354|10115
 Munich|Bavaria|Germany|DE|48.13743|11.57549|Europe/Berlin|1260391|=München,de=München
-Rome|Lazio|Italy|IT|41.89193|12.51133|Europe/Rome|2318895|=Roma
+Romania||Romania|RO|46|25||19020271|country
+Canada||Canada|CA|60.10867|-113.64258||37058856|country
+Rome|Lazio|Italy|IT|41.89193|12.51133|Europe/Rome|2318895|it=Roma
+Warsaw|Mazovia|Poland|PL|52.22977|21.01178|Europe/Warsaw|1702139|pl=Warszawa
+Warszawa|Ohio|United States|US|41.45|-81.64|America/New_York|5000|
+Ostend|Flanders|Belgium|BE|51.21551|2.927|Europe/Brussels|69011|nl=Oostende,coast
+Kostroma|Kostroma|Russia|RU|57.76647|40.92686|Europe/Moscow|277656|
+Kos|South Aegean|Greece|GR|36.89333|27.28889|Europe/Athens|19244|coast
+Saint-Tropez|Provence|France|FR|43.26764|6.64049|Europe/Paris|5737|coast
+St. Louis|Missouri|United States|US|38.62727|-90.19789|America/Chicago|315685|
+Texas|Maryland|United States|US|39.46|-76.64|America/New_York|0|
 Roma|Texas|United States|US|26.40523|-99.01581|America/Chicago|10223|
 Stockholm|Stockholm|Sweden|SE|59.32938|18.06871|Europe/Stockholm|1515017|114 55,coast
 Longyearbyen|Svalbard||SJ|78.22334|15.64689|Arctic/Longyearbyen|2060|coast
@@ -76,7 +87,7 @@ Santiago|Santiago Metropolitan|Chile|CL|-33.45694|-70.64827|America/Santiago|483
 var towns = func() (towns []town) {
 	for line := range strings.Lines(gazetteer) {
 		f := strings.Split(strings.TrimSpace(line), "|")
-		t := town{ID: len(towns) + 1, Name: f[0], Region: f[1], Country: f[2], CountryCode: f[3], Zone: f[6], names: map[string]string{}}
+		t := town{ID: len(towns) + 1, Name: f[0], Feature: "PPL", Region: f[1], Country: f[2], CountryCode: f[3], Zone: f[6], names: map[string]string{}}
 		if _, err := fmt.Sscan(f[4]+" "+f[5]+" "+f[7], &t.Latitude, &t.Longitude, &t.Population); err != nil {
 			panic(err)
 		}
@@ -85,6 +96,8 @@ var towns = func() (towns []town) {
 				t.names[language] = name
 			} else if extra == "coast" {
 				t.coastal = true
+			} else if extra == "country" {
+				t.Feature = "PCLI"
 			} else if extra != "" {
 				t.Postcodes = append(t.Postcodes, extra)
 			}
@@ -98,7 +111,7 @@ var towns = func() (towns []town) {
 func townNear(latitude, longitude float64) (nearest *town) {
 	least := 1.0
 	for i, t := range towns {
-		if distance := math.Hypot(t.Latitude-latitude, t.Longitude-longitude); distance < least {
+		if distance := math.Hypot(t.Latitude-latitude, t.Longitude-longitude); distance < least && t.Zone != "" {
 			least, nearest = distance, &towns[i]
 		}
 	}
@@ -110,7 +123,7 @@ func townNear(latitude, longitude float64) (nearest *town) {
 func hamlets(name string) (found []town) {
 	for i := range 150 {
 		t := town{
-			ID: 1000 + i, Name: name, Region: fmt.Sprint("Shire ", i), Country: "France", CountryCode: "FR",
+			ID: 1000 + i, Name: name, Feature: "PPL", Region: fmt.Sprint("Shire ", i), Country: "France", CountryCode: "FR",
 			Latitude: 44 + float64(i)/100, Longitude: 3, Zone: "Europe/Paris", Population: 500 - i,
 		}
 		if i == 149 {

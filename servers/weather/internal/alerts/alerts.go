@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mcpkit/mcpkit/pkg/fault"
 	"github.com/mcpkit/mcpkit/servers/weather/internal/cache"
 	"github.com/mcpkit/mcpkit/servers/weather/internal/place"
 	"github.com/mcpkit/mcpkit/servers/weather/internal/upstream"
@@ -70,11 +71,14 @@ func New(web *upstream.Client, disk *cache.Disk, language string) *Client {
 // Check returns the alerts in force at p. Bare coordinates should have their
 // Zone set if it can be found, since that tells whether they are in Canada.
 func (c *Client) Check(ctx context.Context, p *place.Place) (Check, error) {
+	canadian := p.CountryCode == "CA" || p.CountryCode == "" && slices.Contains(canadianZones, p.Zone)
 	switch {
-	case p.CountryCode == "CA", p.CountryCode == "" && slices.Contains(canadianZones, p.Zone):
-		return c.eccc.check(ctx, p)
-	case p.CountryCode != "" && !slices.Contains(nwsCountries, p.CountryCode), !MayCover(p):
+	case !canadian && (p.CountryCode != "" && !slices.Contains(nwsCountries, p.CountryCode) || !MayCover(p)):
 		return Check{}, ErrNotCovered
+	case p.IsCountry(): // "none" at its midpoint would read as none anywhere
+		return Check{}, fault.InvalidArgument.Errorf("alerts are checked at one point, not across %s", p.Name).Hint("Name a town in it")
+	case canadian:
+		return c.eccc.check(ctx, p)
 	}
 	check, err := c.nws.check(ctx, p)
 	if !errors.Is(err, ErrNotCovered) || p.Zone != "" || !canada.holds(p) {

@@ -18,16 +18,25 @@ var anglesPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^` + angle + `( ?[,;/] ?| )` + angle + `$`)
 })
 
-// decimalCommas matches a pair such as "48,85; 2,35".
-var decimalCommas = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([-+]?\d+),(\d+[^,; ]*(?: [NS])?)(?: ?; ?|,? )([-+]?\d+),(\d+[^,;]*)$`)
+// A rewrite brings another way to write a pair into the form of [anglesPattern].
+type rewrite struct {
+	from *regexp.Regexp
+	to   string
+}
+
+var rewrites = sync.OnceValue(func() []rewrite {
+	return []rewrite{
+		{regexp.MustCompile(`^LAT(?:ITUDE)?[:= ]*([^L]+?)[,; ]*L(?:ONGITUDE|ONG|ON|NG)[:= ]*([^L]+)$`), "$1; $2"},
+		{regexp.MustCompile(`^([NS]) ?(\d[^EW]*?)[,; ]+([EW]) ?(\d.*)$`), "$2$1; $4$3"},                               // N48.85 E2.35
+		{regexp.MustCompile(`^([-+]?\d+),(\d+[^,; ]*(?: [NS])?)(?: ?; ?|,? )([-+]?\d+),(\d+[^,;]*)$`), "$1.$2,$3.$4"}, // 48,85; 2,35
+	}
 })
 
 // parseCoordinates reads tidied text as a point. It returns nil and no error
 // for text that is something else.
 func parseCoordinates(text string) (*Place, error) {
 	text = strings.TrimPrefix(strings.ToUpper(strings.Trim(text, "()[] ")), "GEO:")
-	if strings.IndexAny(text, "+-.0123456789") != 0 {
+	if strings.IndexAny(text, "+-.0123456789LNS") != 0 || !strings.ContainsAny(text, "0123456789") {
 		return nil, nil
 	}
 	latitude, longitude, ok := plainPair(text)
@@ -52,7 +61,10 @@ func plainPair(text string) (latitude, longitude float64, ok bool) {
 }
 
 func anglePair(text string) (latitude, longitude float64, ok bool) {
-	m := anglesPattern().FindStringSubmatch(decimalCommas().ReplaceAllString(text, "$1.$2,$3.$4"))
+	for _, r := range rewrites() {
+		text = r.from.ReplaceAllString(text, r.to)
+	}
+	m := anglesPattern().FindStringSubmatch(text)
 	// Two whole numbers with a space between are a postcode, such as "114 55".
 	if m == nil || m[6] == " " && !strings.ContainsAny(text, ".°NS+-") {
 		return 0, 0, false

@@ -3,15 +3,17 @@ package place
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // dominance is how many times larger a place must be to be chosen over one
-// that fits the text better: "Roma" is Rome, not Roma in Texas.
+// that fits the text better: "Bombay" is Mumbai, not Bombay in New York.
 const dominance = 10
 
 // A reading is one way to split a location into a name and the words after it.
 type reading struct {
-	name string
+	name, folded string
 	// rest is what follows the name as typed, and qualifier its folded words.
 	rest      string
 	qualifier []string
@@ -28,7 +30,7 @@ func readings(text string) (all []reading) {
 			name = zip
 		}
 		if name != "" {
-			all = append(all, reading{name, strings.Trim(rest, " ,"), strings.Fields(fold(rest))})
+			all = append(all, reading{name, fold(name), strings.Trim(rest, " ,"), strings.Fields(fold(rest))})
 		}
 	}
 	head, rest, qualified := strings.Cut(strings.NewReplacer("(", ",", ")", "").Replace(text), ",")
@@ -41,13 +43,34 @@ func readings(text string) (all []reading) {
 	for n := len(words) - 1; n >= max(1, len(words)-peeled); n-- {
 		add(strings.Join(words[:n], " "), strings.Join(words[n:], " ")+","+rest)
 	}
+	for _, r := range all {
+		for _, name := range respellings(r.name) {
+			add(name, r.rest)
+		}
+	}
 	return all
+}
+
+// in returns the reading with another qualifier.
+func (r reading) in(qualifier string) reading {
+	r.rest, r.qualifier = qualifier, strings.Fields(fold(qualifier))
+	return r
+}
+
+// names reports whether the name is all of p's.
+func (r reading) names(p *Place) bool {
+	return strings.EqualFold(p.Name, r.name) || fold(p.Name) == r.folded
+}
+
+// stopsShort reports whether the name ends within a word of p's, as Kos does in Kostroma.
+func (r reading) stopsShort(p *Place) bool {
+	rest, ok := strings.CutPrefix(fold(p.Name), r.folded)
+	next, _ := utf8.DecodeRuneInString(rest)
+	return ok && unicode.IsLower(next)
 }
 
 // filter returns the places that fit the reading, best first.
 func (r reading) filter(places []*Place) []*Place {
-	name := fold(r.name)
-	named := func(p *Place) bool { return strings.EqualFold(p.Name, r.name) || fold(p.Name) == name }
 	postcode := isPostcode(r.name)
 	// A postcode may be followed by its town.
 	town := func(p *Place) string {
@@ -58,11 +81,15 @@ func (r reading) filter(places []*Place) []*Place {
 	}
 	places = slices.DeleteFunc(slices.Clone(places), func(p *Place) bool {
 		// The geocoder matches by prefix, but 1000 is not 10001.
-		return postcode && !p.hasPostcode(name) && !named(p) || !p.within(r.qualifier, p.CountryCode, town(p))
+		return postcode && !p.hasPostcode(r.folded) && !r.names(p) || !p.within(r.qualifier, p.CountryCode, town(p))
 	})
-	prefer(places, named)
+	// The geocoder ranks by size, but a town's whole name is not the start of a city's.
+	if len(places) > 0 && r.stopsShort(places[0]) && slices.ContainsFunc(places, func(p *Place) bool { return p.Population >= smallTown && r.names(p) }) {
+		promote(places, slices.IndexFunc(places, func(p *Place) bool { return !r.stopsShort(p) }))
+	}
+	prefer(places, r.names)
 	// "Richmond, CA" is in California before it is in Canada.
-	prefer(places, func(p *Place) bool { return len(r.qualifier) > 0 && named(p) && p.within(r.qualifier) })
+	prefer(places, func(p *Place) bool { return len(r.qualifier) > 0 && r.names(p) && p.within(r.qualifier) })
 	return places
 }
 

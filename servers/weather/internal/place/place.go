@@ -15,6 +15,8 @@ type Place struct {
 	Name      string  `json:"name"`
 	Latitude  float64 `json:"latitude"`
 	Longitude float64 `json:"longitude"`
+	// Feature is GeoNames' code for the kind of place.
+	Feature string `json:"feature_code"`
 	// Region is the first division of the country, and District the second.
 	Region      string   `json:"admin1"`
 	District    string   `json:"admin2"`
@@ -32,6 +34,9 @@ type Place struct {
 func Degrees(degrees float64) string {
 	return strconv.FormatFloat(math.Round(degrees*1e4)/1e4+0, 'f', -1, 64) // adding 0 turns -0 into 0
 }
+
+// IsCountry reports whether p is the midpoint of a country, a territory or a continent.
+func (p *Place) IsCountry() bool { return strings.HasPrefix(p.Feature, "PCL") || p.Feature == "CONT" }
 
 // Point returns "lat,lon".
 func (p *Place) Point() string { return Degrees(p.Latitude) + "," + Degrees(p.Longitude) }

@@ -43,9 +43,13 @@ var shortForms = sync.OnceValue(func() map[[2]string][]string {
 	return forms
 })
 
-// isRegion reports whether a folded name is that of a region with an abbreviation.
-func isRegion(name string) bool {
-	return slices.ContainsFunc(abbreviations, func(country [2]string) bool { return shortForms()[[2]string{country[0], name}] != nil })
+// isRegion reports whether r names a region with an abbreviation, and at most its country.
+func (r reading) isRegion() bool {
+	qualifier := strings.Join(r.qualifier, " ")
+	return slices.ContainsFunc(abbreviations, func(country [2]string) bool {
+		return shortForms()[[2]string{country[0], r.folded}] != nil &&
+			(qualifier == "" || strings.EqualFold(qualifier, country[0]) || countryCodes()[qualifier] == country[0])
+	})
 }
 
 // countryCodes maps the folded names of countries, in widely used languages
@@ -66,10 +70,8 @@ var countryCodes = sync.OnceValue(func() map[string]string {
 		if err != nil || !region.IsCountry() || region.Canonicalize() != region {
 			continue
 		}
-		spoken, _ := language.Compose(region) // "und-DE", whose likeliest language is German
-		base, _ := spoken.Base()
 		names := []string{region.ISO3()}
-		for _, namer := range append(namers, display.Regions(language.Make(base.String()))) {
+		for _, namer := range append(namers, display.Regions(language.Make(spokenIn(region)))) {
 			if namer != nil {
 				names = append(names, namer.Name(region))
 			}
@@ -83,8 +85,18 @@ var countryCodes = sync.OnceValue(func() map[string]string {
 	return codes
 })
 
+// spokenIn returns the code of a country's main language.
+func spokenIn(country language.Region) string {
+	tag, _ := language.Compose(country) // "und-DE", whose likeliest language is German
+	base, _ := tag.Base()
+	return base.String()
+}
+
 // countryIn returns the code of the country that a qualifier ends with, or "".
 func countryIn(qualifier []string) string {
+	if len(qualifier) == 0 {
+		return ""
+	}
 	for i := range qualifier {
 		if code := countryCodes()[strings.Join(qualifier[i:], " ")]; code != "" {
 			return code

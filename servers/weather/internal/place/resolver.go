@@ -18,8 +18,9 @@ const (
 	MaxLength = 200
 	// A namesake is a rival if it has at least this share of the chosen place's people.
 	rivalShare = 100
-	// A town of bigTown people is meant before a region of the same name.
-	bigTown = 100_000
+	// A town of bigTown people is meant before a region of the same name, and
+	// one of smallTown before a city whose name only begins with its own.
+	bigTown, smallTown = 100_000, 1000
 	// Matching is slow beside a cached answer, so its results are remembered.
 	remembered    = 256
 	rememberedFor = time.Hour
@@ -78,11 +79,12 @@ func (r *Resolver) Find(ctx context.Context, location string) (Match, error) {
 	if fold(text) == "" {
 		return Match{}, fault.InvalidArgument.Errorf("%q names no place", location).Hint("Give a name, a postcode or lat,lon")
 	}
-	match, err := (&lookup{Resolver: r}).find(ctx, text)
+	ways := readings(text)
+	match, err := (&lookup{Resolver: r}).find(ctx, text, ways)
 	// The geocoder has no states, and would answer "Texas" with a hamlet of that name.
-	if isRegion(fold(text)) && (errors.Is(err, fault.NotFound) || err == nil && match.Places[0].Population < bigTown) {
+	if slices.ContainsFunc(ways, reading.isRegion) && (errors.Is(err, fault.NotFound) || err == nil && match.Places[0].Population < bigTown) {
 		return Match{}, fault.NotFound.Errorf("%q is a region, with weather of many kinds", text).
-			Hint("Name a town in it; for a town of that name, add its own region or country")
+			Hint("Name a town in it; for a town of that name, add the region that it is in")
 	}
 	if err == nil {
 		r.recent.Set(location, match, ttlcache.DefaultTTL)
@@ -98,21 +100,11 @@ type lookup struct {
 	elsewhere []*Place
 }
 
-func (l *lookup) find(ctx context.Context, text string) (Match, error) {
-	for _, r := range readings(text) {
-		var best []*Place
-		for _, language := range languagesFor(r.name, l.language) {
-			places, err := l.try(ctx, r, language)
-			if err != nil {
-				return Match{}, err
-			}
-			if len(places) > 0 && (best == nil || places[0].Population > 0) {
-				best = places
-			}
-			// A hamlet may be a city's namesake in the wrong language.
-			if best != nil && best[0].Population > 0 {
-				break
-			}
+func (l *lookup) find(ctx context.Context, text string, ways []reading) (Match, error) {
+	for _, r := range ways {
+		best, err := l.inAnyLanguage(ctx, r)
+		if err != nil {
+			return Match{}, err
 		}
 		if best != nil {
 			return Match{best, rivals(best, r), l.fetched}, nil
@@ -120,13 +112,40 @@ func (l *lookup) find(ctx context.Context, text string) (Match, error) {
 	}
 	missing := fault.NotFound.Errorf("no place matches %q", text)
 	if len(l.elsewhere) == 0 {
-		return Match{}, missing.Hint("Check the spelling, or give the nearest town or lat,lon")
+		return Match{}, missing.Hint("Check the spelling, letters such as ø included, or give the English name, the nearest town or lat,lon")
 	}
 	var labels []string
 	for _, p := range l.elsewhere[:min(len(l.elsewhere), 5)] {
 		labels = append(labels, p.Label())
 	}
 	return Match{}, missing.Hint("Check the spelling, or use lat,lon or one of: %s", strings.Join(labels, "; "))
+}
+
+// inAnyLanguage goes on to the next language while it has only a doubtful
+// place, which may be a city's namesake in the wrong one.
+func (l *lookup) inAnyLanguage(ctx context.Context, r reading) (best []*Place, err error) {
+	weight := func(places []*Place) int {
+		switch {
+		case len(places) == 0:
+			return -2
+		case r.stopsShort(places[0]):
+			return -1
+		}
+		return places[0].Population
+	}
+	for _, language := range r.languages(l.language) {
+		places, err := l.try(ctx, r, language)
+		if err != nil {
+			return nil, err
+		}
+		if weight(places) > weight(best) {
+			best = places
+		}
+		if people := weight(best); people >= bigTown || people > 0 && (r.names(best[0]) || isPostcode(r.name)) {
+			break
+		}
+	}
+	return best, nil
 }
 
 // try matches the qualifier here, since the geocoder's own support for one
@@ -138,7 +157,7 @@ func (l *lookup) try(ctx context.Context, r reading, language string) ([]*Place,
 		return places, err
 	}
 	if l.elsewhere == nil {
-		l.elsewhere = reading{name: r.name}.filter(all)
+		l.elsewhere = r.in("").filter(all)
 	}
 	if country := countryIn(r.qualifier); country != "" {
 		found, err := l.search(ctx, Search{r.name, language, country})
@@ -151,7 +170,7 @@ func (l *lookup) try(ctx context.Context, r reading, language string) ([]*Place,
 	if slices.EqualFunc(found, all, func(a, b *Place) bool { return a.ID == b.ID }) {
 		return nil, err // it ignored the qualifier
 	}
-	return reading{name: r.name, qualifier: strings.Fields(fold(others))}.filter(found), err
+	return r.in(others).filter(found), err
 }
 
 func (l *lookup) search(ctx context.Context, s Search) ([]*Place, error) {
@@ -170,10 +189,10 @@ func (l *lookup) search(ctx context.Context, s Search) ([]*Place, error) {
 }
 
 func rivals(places []*Place, r reading) (rivals []*Place) {
-	chosen, typed := places[0], fold(r.name)
+	chosen := places[0]
 	for _, p := range places[1:] {
-		namesake := p.Name == chosen.Name || fold(p.Name) == typed
-		if p.hasPostcode(typed) || namesake && p.Population >= chosen.Population/rivalShare {
+		namesake := p.Name == chosen.Name || r.names(p)
+		if p.hasPostcode(r.folded) || namesake && p.Population >= chosen.Population/rivalShare {
 			rivals = append(rivals, p)
 		}
 	}
