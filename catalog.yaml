@@ -1684,14 +1684,14 @@ servers:
           - name: location
             type: string
             description: Town in any script, with region or country if known (Paris, Texas); postcode; or lat,lon
+          - name: start_date
+            type: string
+            description: 'First day, if not today: YYYY-MM-DD, tomorrow or a weekday'
           - name: days
             type: integer
             description: Number of days; 7 if omitted, or 2 with hourly
             min: 1
             max: 16
-          - name: start_date
-            type: string
-            description: First day as YYYY-MM-DD, if not today
           - name: hourly
             type: boolean
             description: A row for each hour, not each day
@@ -1708,7 +1708,7 @@ servers:
         timeout: 30s
         enabled_by: []
       - name: compare_weather
-        description: 'Compare the weather of several locations in one table: now and today, or on a coming day.'
+        description: 'Compare the weather of several locations in one table: now and today, or on the coming days.'
         parameters:
           - name: locations
             type: array
@@ -1718,32 +1718,35 @@ servers:
             max: 50
             items:
               type: string
-          - name: date
+          - name: start_date
             type: string
-            description: Compare this day's forecast (YYYY-MM-DD), not the weather now
+            description: 'First day, if not today: YYYY-MM-DD, tomorrow or a weekday'
+          - name: days
+            type: integer
+            description: Number of days of forecast; with no start_date either, the weather now
+            min: 1
+            max: 16
           - name: units
             type: string
             description: Omit for the user's setting
             enum: [metric, imperial]
-        returns: The sources and a row for each place, then why any place has none.
+        returns: The sources, why any place has no row, and a row for each place and day.
         effect: reads
         reaches_outside: true
         timeout: 30s
         enabled_by: []
       - name: get_history
-        description: Get past weather at a location, from 1940 to today. Long ranges are summarised by month or year.
+        description: 'Get past weather at a location, from 1940 to today. Long ranges are summarised by month or year. With no dates: what each month is usually like.'
         parameters:
           - name: location
             type: string
             description: Town in any script, with region or country if known (Paris, Texas); postcode; or lat,lon
           - name: start_date
             type: string
-            description: YYYY-MM-DD, YYYY-MM or YYYY
-            required: true
+            description: YYYY-MM-DD, YYYY-MM, YYYY or yesterday
           - name: end_date
             type: string
-            description: Likewise; included
-            required: true
+            description: Last day, month or year; start_date if omitted
           - name: by
             type: string
             description: Period of a row; omit to fit the range
@@ -1774,14 +1777,14 @@ servers:
           - name: location
             type: string
             description: Town in any script, with region or country if known (Paris, Texas); postcode; or lat,lon
+          - name: start_date
+            type: string
+            description: 'First day, if not today: YYYY-MM-DD, tomorrow or a weekday'
           - name: days
             type: integer
             description: Number of days; 7 if omitted, or 2 with hourly
             min: 1
             max: 8
-          - name: start_date
-            type: string
-            description: First day as YYYY-MM-DD, if not today
           - name: hourly
             type: boolean
             description: A row for each hour, not each day

@@ -13,6 +13,10 @@ import (
 	"github.com/mcpkit/mcpkit/servers/weather/internal/units"
 )
 
+// minPeakHours keeps the few night hours with which a model's run ends from
+// passing as the peak of their day.
+const minPeakHours = 18
+
 var (
 	indexFields = []field{
 		worded("European AQI", "european_aqi", bands([]float64{20, 40, 60, 80, 100},
@@ -72,12 +76,14 @@ func (w *weather) getAirQuality(ctx context.Context, args airArgs) (common.Resul
 	for _, day := range report.Runs(hours, report.Date) {
 		values := make(map[report.Variable]float64, len(airDayFields))
 		for _, f := range airDayFields {
-			values[f.variable] = report.Summarise(day, f.variable).Max
+			if stats := report.Summarise(day, f.variable); stats.Count >= minPeakHours {
+				values[f.variable] = stats.Max
+			}
 		}
 		peaks.Add(report.Date(day[0].Time()), values)
 	}
 	days := peaks.Between(r.Today(), end)
-	r.short = len(r.days("daily peak", dayLayout, airDayFields, days)) > 0 || r.short
+	r.whole(r.days("daily peak", dayLayout, airDayFields, days))
 
 	most := -1.0
 	for _, f := range pollenFields {

@@ -61,6 +61,9 @@ func (w *weather) getAlerts(ctx context.Context, args alertsArgs) (common.Result
 		return a.result(), nil
 	}
 	a.line(fmt.Sprintf("In force as of %s: %d, most severe first", now.Add(-check.Age).Format(timeLayout), len(check.Alerts)))
+	if args.Offset >= len(check.Alerts) {
+		a.page.Note("offset is past the last alert: omit it to see them")
+	}
 	for i := args.Offset; i < len(check.Alerts); i++ {
 		text := fmt.Sprintf("\n%d. %s", i+1, alertText(check.Alerts[i], zone))
 		if a.page.Add(text) {

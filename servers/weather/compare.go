@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -21,15 +22,16 @@ var (
 
 type compareArgs struct {
 	Locations []string `json:"locations" min:"1" max:"50" desc:"Each a town, a postcode or lat,lon"`
-	Date      string   `json:"date,omitempty" desc:"Compare this day's forecast (YYYY-MM-DD), not the weather now"`
+	starting
+	Days int `json:"days,omitempty" min:"1" max:"16" desc:"Number of days of forecast; with no start_date either, the weather now"`
 	inUnits
 }
 
 func (w *weather) compareTool() common.Tool {
 	return common.NewTool(common.Spec{
 		Name:        "compare_weather",
-		Description: "Compare the weather of several locations in one table: now and today, or on a coming day.",
-		Returns:     "The sources and a row for each place, then why any place has none.",
+		Description: "Compare the weather of several locations in one table: now and today, or on the coming days.",
+		Returns:     "The sources, why any place has no row, and a row for each place and day.",
 		Effect:      lookUp,
 	}, w.compareWeather)
 }
@@ -39,36 +41,36 @@ type contender struct {
 	location string
 	match    place.Match
 	source.Result
-	day report.Row
+	days []report.Row
 }
 
 func (w *weather) compareWeather(ctx context.Context, args compareArgs) (common.Result, error) {
 	common.Audit(ctx, cut(strings.Join(args.Locations, "; "), place.MaxLength))
-	date, err := parseOptionalDate("date", args.Date)
+	s, err := args.span(cmp.Or(args.Days, 1), false)
 	if err != nil {
 		return common.Result{}, err
 	}
-	all := w.gather(ctx, args.Locations, date)
+	now := args.StartDate == "" && args.Days == 0
+	all := w.gather(ctx, args.Locations, s, now)
 	served := slices.DeleteFunc(slices.Clone(all), func(c *contender) bool { return c.Err != nil })
 	if len(served) == 0 {
-		return common.Result{}, all[0].Err
+		return common.Result{}, noneServed(all)
 	}
 	a := w.newAnswer(ctx, args.Units)
 	a.comparisonSources(served)
 	for _, c := range all {
 		if c.Err != nil {
 			a.line("No row for " + cut(c.location, place.MaxLength) + ": " + fault.Text(c.Err))
+		} else {
+			a.doubts(c.match)
 		}
 	}
-	a.comparison(served, date)
-	for _, c := range served {
-		a.doubts(c.match)
-	}
+	a.comparison(served, now)
 	return a.result(), nil
 }
 
 // gather finds the places, and gets the reports of those found in one request.
-func (w *weather) gather(ctx context.Context, locations []string, date time.Time) []*contender {
+func (w *weather) gather(ctx context.Context, locations []string, s span, now bool) []*contender {
 	all := make([]*contender, len(locations))
 	var finding sync.WaitGroup
 	for i, location := range locations {
@@ -85,22 +87,36 @@ func (w *weather) gather(ctx context.Context, locations []string, date time.Time
 			found, places = append(found, c), append(places, c.match.Places[0])
 		}
 	}
-	query := currentQuery
-	if !date.IsZero() {
-		query = dailyQuery
+	query := dailyQuery
+	if now {
+		query = currentQuery
 	}
 	for i, result := range w.sources.Reports(ctx, query, places...) {
 		c := found[i]
 		switch c.Result = result; {
 		case c.Err != nil:
-		case date.IsZero():
-			c.day = c.Daily.On(c.Today())
+		case now:
+			c.days = []report.Row{c.Daily.On(c.Today())}
 		default:
-			_, c.Err = span{start: date, days: 1}.rows(&c.Result, places[i])
-			c.day = c.Daily.On(date)
+			var notes []string
+			c.days, notes, c.Err = s.rows(&c.Result, places[i])
+			c.Notes = append(c.Notes, notes...)
 		}
 	}
 	return all
+}
+
+// noneServed gives the first few errors, so that one more call can mend them all.
+func noneServed(all []*contender) error {
+	const most = 5
+	var causes []string
+	for _, c := range all[:min(len(all), most)] {
+		causes = append(causes, c.Err.Error())
+	}
+	if len(all) > most {
+		causes = append(causes, "The other locations failed too.")
+	}
+	return fault.CodeOf(all[0].Err).Errorf("%s", strings.Join(slices.Compact(causes), "\n"))
 }
 
 // comparisonSources credits each source with its oldest report, and gives each note once.
@@ -132,14 +148,15 @@ func (a *answer) comparisonSources(served []*contender) {
 	}
 }
 
-func (a *answer) comparison(served []*contender, date time.Time) {
+// comparison adds the table. A place's further days leave its own cells empty.
+func (a *answer) comparison(served []*contender, withNow bool) {
 	var nows, days []report.Row
 	for _, c := range served {
-		nows, days = append(nows, c.Current.First()), append(days, c.day)
+		nows, days = append(nows, c.Current.First()), append(days, c.days...)
 	}
 	var now table
 	first, prefix := "place|time zone|date", ""
-	if date.IsZero() {
+	if withNow {
 		now, first, prefix = a.newTable(comparedNow, nows), "place|time zone|as of", "today's "
 	}
 	day := a.newTable(comparedDay, days)
@@ -147,13 +164,20 @@ func (a *answer) comparison(served []*contender, date time.Time) {
 	a.line(string(text))
 	for i, c := range served {
 		text = append(text[:0], c.match.Places[0].Label()+"|"+c.Zone.String()+"|"...)
-		if date.IsZero() {
-			text = nows[i].Time().AppendFormat(text, timeLayout)
-		} else {
-			text = date.AppendFormat(text, dayLayout)
+		for n, row := range c.days {
+			if n > 0 {
+				text = append(text, "\n||"...)
+			}
+			if withNow {
+				text = now.appendCells(nows[i].Time().AppendFormat(text, timeLayout), nows[i])
+			} else {
+				text = row.Time().AppendFormat(text, dayLayout)
+			}
+			text = day.appendCells(text, row)
 		}
-		if text = day.appendCells(now.appendCells(text, nows[i]), days[i]); !a.page.Add(string(text)) {
+		if !a.page.Add(string(text)) {
 			a.page.Note("more: call again with the locations from %q on", cut(c.location, 40))
+			a.short = a.short || i == 0
 			return
 		}
 	}

@@ -1,106 +1,113 @@
 package main
 
 import (
-	"cmp"
+	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/mcpkit/mcpkit/pkg/fault"
-	"github.com/mcpkit/mcpkit/servers/weather/internal/place"
 	"github.com/mcpkit/mcpkit/servers/weather/internal/report"
-	"github.com/mcpkit/mcpkit/servers/weather/internal/source"
 )
 
+// maxDateLength is above that of any date with a time and a zone.
+const maxDateLength = 60
+
+// dateLayouts are the spellings of a day, a month and a year, after [plainDate].
+var dateLayouts = []struct {
+	layouts             []string
+	years, months, days int
+}{
+	{layouts: []string{"2006 1 2", "20060102", "2 Jan 2006", "Jan 2 2006", "2006 Jan 2", "2 1 2006", "1 2 2006"}, days: 1},
+	{layouts: []string{"2006 1", "Jan 2006", "1 2006"}, months: 1},
+	{layouts: []string{"2006"}, years: 1},
+}
+
+func todayInUTC() time.Time { return report.Date(time.Now().UTC()) }
+
 // parseDates returns the first and last date of a day, a month or a year.
-// Only the year may come first, since 01/02/2024 has two meanings.
-func parseDates(argument, text string) (first, last time.Time, err error) {
-	date, _, _ := strings.Cut(strings.NewReplacer("/", "-", ".", "-").Replace(strings.TrimSpace(text)), "T")
-	if first, err = time.Parse("2006-1-2", date); err == nil {
-		return first, first, nil
+func parseDates(argument, text string, today time.Time) (first, last time.Time, err error) {
+	if date, ok := relativeDate(text, today); ok {
+		return date, date, nil
 	}
-	if first, err = time.Parse("2006-1", date); err == nil {
-		return first, first.AddDate(0, 1, -1), nil
+	if date, err := time.Parse(time.DateOnly, text); err == nil {
+		return date, date, nil
 	}
-	if first, err = time.Parse("2006", date); err == nil {
-		return first, first.AddDate(1, 0, -1), nil
-	}
-	return first, last, fault.InvalidArgument.Errorf("%s %q is not a date", argument, cut(text, 40)).Hint("Write it as YYYY-MM-DD")
-}
-
-// parseOptionalDate returns the zero time for no text.
-func parseOptionalDate(argument, text string) (date time.Time, err error) {
-	if text != "" {
-		date, _, err = parseDates(argument, text)
-	}
-	return date, err
-}
-
-// A span is the days of a forecast that a call asks for.
-type span struct {
-	// start is zero for today.
-	start  time.Time
-	days   int
-	hourly bool
-}
-
-// newSpan fills in the days: a week by day, or two days by hour.
-func newSpan(startDate string, days int, hourly bool) (span, error) {
-	start, err := parseOptionalDate("start_date", startDate)
-	if hourly {
-		return span{start, cmp.Or(days, 2), true}, err
-	}
-	return span{start, cmp.Or(days, 7), false}, err
-}
-
-// daysToFetch keeps the usual question about hours from costing all of them.
-// The third day holds the hour that a clock change moves into the second.
-func (s span) daysToFetch(all int) int {
-	if s.start.IsZero() && s.days <= 2 {
-		return 3
-	}
-	return all
-}
-
-// rows returns the span's days, or its hours from the present one on.
-func (s span) rows(r *source.Result, p *place.Place) ([]report.Row, error) {
-	today, series := r.Today(), &r.Daily
-	from := s.start
-	if from.IsZero() {
-		from = today
-	}
-	past, until := from.Before(today), from.Add(time.Duration(s.days)*report.Day)
-	if s.hourly {
-		series, from, until = &r.Hourly, report.Midnight(from, r.Zone), report.Midnight(until, r.Zone)
-		if thisHour := r.Now.Add(-time.Hour + time.Nanosecond); thisHour.After(from) {
-			from = thisHour
+	plain := plainDate(cut(text, maxDateLength))
+	for _, kind := range dateLayouts {
+		for _, layout := range kind.layouts {
+			date, err := time.Parse(layout, plain)
+			if err != nil {
+				continue
+			}
+			if !last.IsZero() && !date.Equal(first) {
+				return first, last, fault.InvalidArgument.Errorf("%s %q can be %s or %s", argument, text, first.Format(time.DateOnly), date.Format(time.DateOnly)).
+					Hint("Give one of those")
+			}
+			first, last = date, date.AddDate(kind.years, kind.months, kind.days-1)
 		}
 	}
-	rows := series.Between(from, until)
-	switch {
-	case len(rows) > 0 && !past:
-		return rows, nil
-	case s.start.IsZero() || len(series.Times) == 0:
-		return nil, fault.Unavailable.Errorf("the provider sent no forecast of those days for %s", p.Label()).Hint("Try again in 1 h")
+	if !last.IsZero() {
+		return first, last, nil
 	}
-	return nil, fault.InvalidArgument.Errorf("the forecast for %s runs from %s, which is today there, to %s",
-		p.Label(), today.Format(time.DateOnly), series.Times[len(series.Times)-1].Format(time.DateOnly)).
-		Hint("Give a date in that range, or use get_history for the past or for the same dates of other years")
+	// A day with no year is the one nearest to today.
+	for _, layout := range []string{"2 Jan", "Jan 2"} {
+		if day, err := time.Parse(layout, plain); err == nil {
+			for _, years := range []int{0, 1, -1} {
+				if date := day.AddDate(today.Year()+years, 0, 0); date.Day() == day.Day() && date.Sub(today).Abs() <= 183*report.Day {
+					return date, date, nil
+				}
+			}
+		}
+	}
+	hint := "Write it as YYYY-MM-DD"
+	if _, err := time.Parse("Jan", plain); err == nil {
+		hint = "Add a year, or call get_history with no dates for what each month is usually like"
+	}
+	return first, last, fault.InvalidArgument.Errorf("%s %q is not a date", argument, cut(text, maxDateLength)).Hint("%s", hint)
 }
 
-// forecastTable adds a span's rows, and says so if the forecast ends before the span does.
-func (r reply) forecastTable(s span, byDay, byHour []field) error {
-	rows, err := s.rows(&r.Result, r.place)
-	if err != nil {
-		return err
+// relativeDate reads a word such as tomorrow. A weekday is today or within the next six days.
+func relativeDate(text string, today time.Time) (time.Time, bool) {
+	word := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(cut(text, maxDateLength))), "this ")
+	if i := slices.Index([]string{"yesterday", "today", "tomorrow"}, word); i >= 0 {
+		return today.Add(time.Duration(i-1) * report.Day), true
 	}
-	first, last := report.Date(rows[0].Time()), report.Date(rows[len(rows)-1].Time())
-	if last.Sub(first) < time.Duration(s.days-1)*report.Day {
-		r.line("The forecast ends on " + last.Format(dayLayout) + ".")
+	for days := range time.Duration(7) {
+		if date := today.Add(days * report.Day); abbreviates(word, date.Weekday().String()) {
+			return date, true
+		}
 	}
-	if s.hourly {
-		r.more(r.hours(byHour, rows), rows)
-	} else {
-		r.more(r.days("date", dayLayout, byDay, rows), rows)
+	return today, false
+}
+
+// abbreviates reports whether word is a name, or three or more of its first letters.
+func abbreviates(word, name string) bool {
+	return len(word) >= 3 && len(word) <= len(name) && strings.EqualFold(word, name[:len(word)])
+}
+
+// plainDate reduces "Friday, May 3rd, 2024 10:00" to "may 3 2024".
+func plainDate(text string) string {
+	if date, _, timed := strings.Cut(text, ":"); timed {
+		text = strings.TrimSuffix(strings.TrimRight(date, "0123456789"), "T")
 	}
-	return nil
+	var words []string
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune("-/.,年月日", r) || unicode.IsSpace(r) }) {
+		if number := strings.TrimRight(word, "stndrh"); number != "" && unicode.IsDigit(rune(number[0])) {
+			word = number
+		}
+		for month := time.January; month <= time.December; month++ {
+			if abbreviates(word, month.String()) {
+				word = word[:3]
+			}
+		}
+		weekday := false
+		for day := time.Sunday; day <= time.Saturday; day++ {
+			weekday = weekday || abbreviates(word, day.String())
+		}
+		if !weekday && word != "of" && word != "the" {
+			words = append(words, word)
+		}
+	}
+	return strings.Join(words, " ")
 }

@@ -38,10 +38,10 @@ var (
 
 type forecastArgs struct {
 	where
-	Days      int    `json:"days,omitempty" min:"1" max:"16" desc:"Number of days; 7 if omitted, or 2 with hourly"`
-	StartDate string `json:"start_date,omitempty" desc:"First day as YYYY-MM-DD, if not today"`
-	Hourly    bool   `json:"hourly,omitempty" desc:"A row for each hour, not each day"`
-	Chart     bool   `json:"chart,omitempty" desc:"Add a picture of temperature and precipitation"`
+	starting
+	Days   int  `json:"days,omitempty" min:"1" max:"16" desc:"Number of days; 7 if omitted, or 2 with hourly"`
+	Hourly bool `json:"hourly,omitempty" desc:"A row for each hour, not each day"`
+	Chart  bool `json:"chart,omitempty" desc:"Add a picture of temperature and precipitation"`
 	inUnits
 }
 
@@ -57,7 +57,7 @@ func (w *weather) forecastTool() common.Tool {
 }
 
 func (w *weather) getForecast(ctx context.Context, args forecastArgs) (common.Result, error) {
-	s, err := newSpan(args.StartDate, args.Days, args.Hourly)
+	s, err := args.span(args.Days, args.Hourly)
 	if err != nil {
 		return common.Result{}, err
 	}
@@ -87,7 +87,7 @@ func (w *weather) getForecast(ctx context.Context, args forecastArgs) (common.Re
 
 func (r reply) chart(s span) ([]common.Block, error) {
 	s.hourly = false
-	days, err := s.rows(&r.Result, r.place)
+	days, _, err := s.rows(&r.Result, r.place)
 	if err != nil {
 		return nil, err
 	}

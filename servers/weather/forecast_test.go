@@ -125,7 +125,12 @@ func TestForecastRange(t *testing.T) {
 		t.Errorf("16 days are %q", rows)
 	}
 	contains(t, s.Text("get_forecast", args{"location": "Paris", "start_date": "2026/8/14"}), "The forecast ends on Sat 2026-08-15.")
-	for _, date := range []string{"2026-07-30", "2026-08-16"} {
+	if text := s.Text("get_forecast", args{"location": "Paris", "start_date": "2026-07-30", "days": 2}); len(rowsOf(text)) != 1 {
+		t.Errorf("yesterday and today are\n%s", text)
+	} else {
+		contains(t, text, "It is already Fri 2026-07-31 there", "\nFri 2026-07-31|")
+	}
+	for _, date := range []string{"2026-07-24", "2026-08-16"} {
 		contains(t, s.Fails(fault.InvalidArgument, "get_forecast", args{"location": "Paris", "start_date": date}), "2026-07-31, which is today there, to 2026-08-15")
 	}
 	wantRequests(t, mock, weathertest.Forecast, 1)

@@ -28,6 +28,7 @@ func showEveryWay(t *testing.T, r *report.Report) {
 	shown.now(airNowFields)
 	if days := r.Daily.Between(time.Time{}, recordedAt.AddDate(9000, 0, 0)); len(days) > 0 {
 		shown.overview(days)
+		shown.usualMonths(days)
 		shown.summaries("month", "2006-01", report.Runs(days, time.Time.Month))
 	}
 	_ = shown.forecastTable(span{days: 16, hourly: true}, nil, hourFields) // there may be no such days
@@ -102,11 +103,11 @@ func FuzzAlertsReply(f *testing.F) {
 }
 
 func FuzzDates(f *testing.F) {
-	for _, text := range []string{"2024-02-29", "2024/2", "2024", "2024.1.2T10:00", "01/02/2024"} {
+	for _, text := range []string{"2024-02-29", "2024/2", "2024", "2024.1.2T10:00", "01/02/2024", "Fri, May 3rd 2024", "29 Feb", "this sat"} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if first, last, err := parseDates("date", text); err == nil && (last.Before(first) || last.Year() != first.Year() || !report.Date(first).Equal(first)) {
+		if first, last, err := parseDates("date", text, report.Date(recordedAt)); err == nil && (last.Before(first) || last.Year() != first.Year() || !report.Date(first).Equal(first)) {
 			t.Fatalf("read as %s to %s", first, last)
 		}
 	})

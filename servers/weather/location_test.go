@@ -111,14 +111,16 @@ func TestBadArgumentsCostNoRequest(t *testing.T) {
 	}
 	s.Fails(fault.TooLarge, "get_weather", at(strings.Repeat("Paris ", 100_000)))
 	s.Fails(fault.InvalidArgument, "get_forecast", args{"location": "Paris", "days": 17})
-	s.Fails(fault.InvalidArgument, "get_forecast", args{"location": "Paris", "start_date": "Saturday"})
+	s.Fails(fault.InvalidArgument, "get_forecast", args{"location": "Paris", "start_date": "soon"})
 	s.Fails(fault.InvalidArgument, "compare_weather", args{"locations": []string{}})
 	s.Fails(fault.InvalidArgument, "compare_weather", args{"locations": make([]string, 51)})
 	for dates, want := range map[[2]string]string{
 		{"2024-03-02", "2024-03-01"}: "is after end_date",
 		{"1939-12-31", "1940-01-05"}: "begins in 1940",
 		{"2999", "2999"}:             "get_forecast",
-		{"01/02/2024", "2024-03-01"}: "YYYY-MM-DD",
+		{"01/02/2024", "2024-03-01"}: "can be 2024-02-01 or 2024-01-02",
+		{"May", ""}:                  "usually like",
+		{"", "2024"}:                 "needs a start_date",
 		{"2023-02-01", "2023-02-29"}: "end_date",
 	} {
 		contains(t, s.Fails(fault.InvalidArgument, "get_history", args{"location": "Paris", "start_date": dates[0], "end_date": dates[1]}), want)

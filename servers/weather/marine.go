@@ -33,9 +33,9 @@ var (
 
 type marineArgs struct {
 	where
-	Days      int    `json:"days,omitempty" min:"1" max:"8" desc:"Number of days; 7 if omitted, or 2 with hourly"`
-	StartDate string `json:"start_date,omitempty" desc:"First day as YYYY-MM-DD, if not today"`
-	Hourly    bool   `json:"hourly,omitempty" desc:"A row for each hour, not each day"`
+	starting
+	Days   int  `json:"days,omitempty" min:"1" max:"8" desc:"Number of days; 7 if omitted, or 2 with hourly"`
+	Hourly bool `json:"hourly,omitempty" desc:"A row for each hour, not each day"`
 	inUnits
 }
 
@@ -50,7 +50,7 @@ func (w *weather) marineTool() common.Tool {
 }
 
 func (w *weather) getMarineForecast(ctx context.Context, args marineArgs) (common.Result, error) {
-	s, err := newSpan(args.StartDate, args.Days, args.Hourly)
+	s, err := args.span(args.Days, args.Hourly)
 	if err != nil {
 		return common.Result{}, err
 	}

@@ -95,6 +95,9 @@ func (a *answer) hours(fields []field, rows []report.Row) []report.Row {
 	return nil
 }
 
+// whole is [answer.more] for a table that cannot be asked for in parts.
+func (a *answer) whole(left []report.Row) { a.short = a.short || len(left) > 0 }
+
 // more says how to get the rows that are left of a table.
 func (a *answer) more(left, all []report.Row) {
 	switch len(left) {

@@ -31,18 +31,28 @@ func TestCompareMakesOneRequest(t *testing.T) {
 	if asked := mock.Requests(weathertest.Forecast)[1].Query.Get("latitude"); asked != "35.6895,41.85,0" {
 		t.Errorf("asked for %s, want only the places that were not cached, once each", asked)
 	}
-	s.Fails(fault.NotFound, "compare_weather", args{"locations": []string{"Xyzzy"}})
+	contains(t, s.Fails(fault.NotFound, "compare_weather", args{"locations": []string{"Xyzzy", "Plugh"}}), "Xyzzy", "Plugh")
 }
 
 func TestCompareOnADate(t *testing.T) {
 	mock, s := begin(t)
 	mock.SetValues("temperature_2m_max", func(at time.Time) float64 { return float64(at.Add(12 * time.Hour).Day()) })
-	for _, row := range rowsOf(s.Text("compare_weather", args{"locations": []string{"Rome", "Miami"}, "date": "2026-08-09"})) {
+	for _, row := range rowsOf(s.Text("compare_weather", args{"locations": []string{"Rome", "Miami"}, "start_date": "2026-08-09"})) {
 		if cells := strings.Split(row, "|"); cells[2] != "Sun 2026-08-09" || cells[5] != "9" {
 			t.Errorf("not the 9th: %s", row)
 		}
 	}
-	s.Fails(fault.InvalidArgument, "compare_weather", args{"locations": []string{"Rome"}, "date": "2026-12-24"})
+	s.Fails(fault.InvalidArgument, "compare_weather", args{"locations": []string{"Rome"}, "start_date": "2026-12-24"})
+
+	// It is still Thursday at the second place.
+	var got []string
+	for _, row := range rowsOf(s.Text("compare_weather", args{"locations": []string{"0,179", "0,-179"}, "start_date": "tomorrow", "days": 2})) {
+		got = append(got, strings.Join(strings.Split(row, "|")[:3], "|"))
+	}
+	const want = "0,179|Etc/GMT-12|Sat 2026-08-01 ||Sun 2026-08-02 0,-179|Etc/GMT+12|Fri 2026-07-31 ||Sat 2026-08-01"
+	if strings.Join(got, " ") != want {
+		t.Errorf("the rows are %q", got)
+	}
 }
 
 func TestAPlaceThatIsRefusedDoesNotFailTheRest(t *testing.T) {
@@ -98,13 +108,47 @@ func TestHistoryIsSummarised(t *testing.T) {
 	}
 }
 
-func TestHistoryEndsToday(t *testing.T) {
+func TestHistoryEndsOnThePlacesToday(t *testing.T) {
 	mock, s := begin(t)
-	mock.SetClock(time.Now().Add(time.Hour))
-	text := s.Text("get_history", args{"location": "Cairo", "start_date": time.Now().AddDate(0, 0, -5).Format(time.DateOnly), "end_date": "2999"})
-	contains(t, text, "its last week is provisional")
-	if rows := len(rowsOf(text)); rows < 5 || rows > 7 {
-		t.Errorf("%d rows in\n%s", rows, text)
+	today := todayInUTC()
+	mock.SetClock(today.Add(3 * time.Hour))
+	day := func(offset int) string { return "\n" + today.AddDate(0, 0, offset).Format(dayLayout) + "|" }
+	cairo := s.Call("get_history", args{"location": "Cairo", "start_date": "yesterday", "end_date": "2999"}).Text
+	chicago := s.Call("get_history", args{"location": "Chicago", "start_date": "yesterday", "end_date": "2999"}).Text
+	alone := s.Call("get_history", args{"location": "Chicago", "start_date": "yesterday"}).Text
+	if !today.Equal(todayInUTC()) {
+		t.Skip("midnight passed, so the server's clock and the mock's disagree")
+	}
+	contains(t, cairo, "its last week is provisional", day(-1), day(0))
+	lacks(t, cairo, day(-2))
+	contains(t, chicago, day(-2), day(-1))
+	lacks(t, chicago, day(0))
+	contains(t, alone, day(-2))
+	lacks(t, alone, day(-1))
+}
+
+func TestUsualWeather(t *testing.T) {
+	mock, s := begin(t)
+	mock.SetClock(time.Now())
+	noon := func(at time.Time) time.Time { return at.Add(12 * time.Hour) }
+	mock.SetValues("temperature_2m_mean", func(at time.Time) float64 { return float64(noon(at).Month()) })
+	mock.SetValues("temperature_2m_min", always(-1))
+	mock.SetValues("temperature_2m_max", func(at time.Time) float64 { return float64(noon(at).Year() % 10) })
+	mock.SetValues("wind_speed_10m_max", always(20))
+	mock.SetValues("snowfall_sum", always(0))
+	mock.SetValues("precipitation_sum", func(at time.Time) float64 {
+		switch day := noon(at); {
+		case day.Month() == time.May && day.Year()%2 == 0:
+			return math.NaN()
+		case day.Day() <= 3:
+			return 2
+		}
+		return 0
+	})
+	text := s.Text("get_history", at("Cairo"))
+	contains(t, text, "\nJan|1|-1|4.5|-1|9|6|3|20|0\n", "\nMay|5|-1|4.5|-1|9|6|3|20|155\n", "\nDec|12|")
+	if len(rowsOf(text)) != 12 {
+		t.Errorf("want twelve months in\n%s", text)
 	}
 }
 
@@ -125,6 +169,13 @@ func TestAirQualityBands(t *testing.T) {
 	}
 	mock.SetValues("grass_pollen", func(at time.Time) float64 { return float64(at.UTC().Hour()) })
 	contains(t, s.Text("get_air_quality", at("Berlin")), "|grass pollen grains/m³\n", "(hazardous)|23\n")
+	mock.SetValues("grass_pollen", func(at time.Time) float64 {
+		if at.After(time.Date(2026, 8, 3, 0, 0, 0, 0, time.UTC)) { // the run ends at 02:00 on the last day
+			return math.NaN()
+		}
+		return 7
+	})
+	contains(t, s.Text("get_air_quality", at("Rome"))+"\n", "|7\nMon 2026-08-03|", "(hazardous)|unknown\n")
 	mock.SetValues("grass_pollen", always(0))
 	contains(t, s.Text("get_air_quality", at("Paris")), "Pollen: none")
 }
