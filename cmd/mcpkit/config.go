@@ -43,5 +43,9 @@ func snippetOf(config hosts.Config, name string, definition hostconfig.Definitio
 	if err != nil {
 		return nil, err
 	}
-	return empty.Set(config.Host.Key, name, definition)
+	file, err := empty.Set(config.Host.Key, name, definition)
+	if err != nil {
+		return nil, err
+	}
+	return file.Text(), nil
 }

@@ -39,8 +39,8 @@ type edit struct {
 	name   string
 	// secrets are hidden beside what looks like one.
 	secrets []string
-	// apply returns the file's new text.
-	apply func(*hostconfig.File) ([]byte, error)
+	// apply returns the file as it is to be.
+	apply func(*hostconfig.File) (*hostconfig.File, error)
 }
 
 // An editReport says what an edit did, or would do.
@@ -87,11 +87,7 @@ func (e edit) plan(old []byte, report *editReport) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w The file was left alone", err)
 	}
-	content, err := e.apply(before)
-	if err != nil {
-		return nil, err
-	}
-	after, err := hostconfig.Parse(e.config.Path, content)
+	after, err := e.apply(before)
 	if err != nil {
 		return nil, err
 	}
@@ -107,16 +103,12 @@ func (e edit) plan(old []byte, report *editReport) ([]byte, error) {
 		report.Notes = append(report.Notes, host.Title+" must be quit first, or it may write its old config back. If it is running, quit it, and run this command again")
 	}
 	report.Written, report.Diff = true, e.diff(was, is)
-	return content, nil
+	return after.Text(), nil
 }
 
 // entryIn returns the edit's entry in a file, or a zero one.
 func (e edit) entryIn(file *hostconfig.File) hostconfig.Entry {
-	entries, _ := file.Entries(e.config.Host.Key) // the edit has reported that
-	if i := slices.IndexFunc(entries, func(entry hostconfig.Entry) bool { return entry.Name == e.name }); i >= 0 {
-		return entries[i]
-	}
-	return hostconfig.Entry{}
+	return file.Entry(e.config.Host.Key, e.name)
 }
 
 func sameEntry(a, b hostconfig.Entry) bool {

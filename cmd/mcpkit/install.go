@@ -52,16 +52,12 @@ func (c *installCommand) run(ctx context.Context, stdout, stderr io.Writer, serv
 		return err
 	}
 	e := edit{config: config, name: made.name, secrets: made.secrets}
-	e.apply = func(file *hostconfig.File) ([]byte, error) {
-		content, err := file.Set(config.Host.Key, e.name, made.Definition)
-		if err != nil || c.force || !file.Has(config.Host.Key, e.name) {
-			return content, err
-		}
-		after, err := hostconfig.Parse(file.Path, content)
-		if was := e.entryIn(file); err == nil && !sameEntry(was, e.entryIn(after)) {
+	e.apply = func(file *hostconfig.File) (*hostconfig.File, error) {
+		after, err := file.Set(config.Host.Key, e.name, made.Definition)
+		if was := e.entryIn(file); err == nil && !c.force && was.Raw != nil && !sameEntry(was, e.entryIn(after)) {
 			err = fmt.Errorf("%s already has a server named %q, at line %d; replace it with --force, or choose another --name", file.Path, e.name, was.Line)
 		}
-		return content, err
+		return after, err
 	}
 	report, err := e.preview()
 	if err != nil {

@@ -32,7 +32,7 @@ func newUninstallCommand() *cobra.Command {
 				return err
 			}
 			e := edit{config: config, name: cmp.Or(name, args[0])}
-			e.apply = func(file *hostconfig.File) ([]byte, error) {
+			e.apply = func(file *hostconfig.File) (*hostconfig.File, error) {
 				if file.Has(config.Host.Key, e.name) {
 					return file.Remove(config.Host.Key, e.name)
 				}

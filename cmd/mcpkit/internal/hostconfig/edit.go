@@ -2,6 +2,7 @@ package hostconfig
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 	"strings"
 
@@ -17,14 +18,14 @@ type Definition struct {
 	Env     map[string]string `json:"env,omitempty" toml:"env,inline,omitempty"`
 }
 
-// Set returns the file's text with the server name under key added or replaced.
-// All other bytes stay, except that the text is UTF-8 without a byte-order mark.
-func (f *File) Set(key, name string, definition Definition) ([]byte, error) {
+// Set returns the file with the server name under key added or replaced. All
+// other bytes of its [File.Text] stay.
+func (f *File) Set(key, name string, definition Definition) (*File, error) {
 	entry, err := json.Marshal(definition, json.Deterministic(true))
 	if err != nil {
-		return nil, err
+		return nil, errors.New("a config holds only UTF-8 text, and a path, argument or variable of this entry is not")
 	}
-	if _, err := f.Entries(key); err != nil {
+	if err := f.checkObject([]string{key}); err != nil {
 		return nil, err
 	}
 	var text []byte
@@ -36,46 +37,44 @@ func (f *File) Set(key, name string, definition Definition) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return text, f.verify(text, key, name, true)
+	return f.verified(text, key, name, true)
 }
 
-// Remove returns the file's text without the server name under key, as
-// [File.Set] does with it.
-func (f *File) Remove(key, name string) ([]byte, error) {
+// Remove returns the file without the server name under key, as [File.Set] does
+// with it.
+func (f *File) Remove(key, name string) (*File, error) {
 	if IsTOML(f.Path) {
-		text := apply(f.text, f.cutTOML(key, name)...)
-		return text, f.verify(text, key, name, false)
+		return f.verified(apply(f.text, f.cutTOML(key, name)...), key, name, false)
 	}
-	text := apply(f.text, f.cutJSON(f.value([]string{key}), name)...)
-	return text, f.verify(text, key, name, false)
+	return f.verified(apply(f.text, f.cutJSON(f.value([]string{key}), name)...), key, name, false)
 }
 
-// verify parses an edit, so that a layout which the splicing does not
+// verified parses an edit, so that a layout which the splicing does not
 // understand is refused and not damaged.
-func (f *File) verify(text []byte, key, name string, present bool) error {
-	edited, err := Parse(f.Path, text)
-	if err != nil || edited.Has(key, name) != present || !bytes.Equal(f.allBut(key, name), edited.allBut(key, name)) {
-		return f.errorAt(f.Find(key, name), "the servers are written in a form that cannot be edited safely", "Change this file by hand")
+func (f *File) verified(text []byte, key, name string, present bool) (*File, error) {
+	edited, err := parse(f.Path, text)
+	if err != nil || edited.Has(key, name) != present || !slices.EqualFunc(f.allBut(key, name), edited.allBut(key, name), bytes.Equal) {
+		return nil, f.errorAt(f.Find(key, name), "the servers are written in a form that cannot be edited safely", "Change this file by hand")
 	}
-	return nil
+	return edited, nil
 }
 
-// allBut returns the file's data without one server, and without key if that
-// leaves it empty.
-func (f *File) allBut(key, name string) []byte {
-	var rest hujson.Object
-	counted := lastMember(&f.root, key)
-	for i, member := range members(&f.root) {
-		if &members(&f.root)[i] == counted {
-			others := slices.DeleteFunc(slices.Clone(members(&member.Value)), func(m hujson.ObjectMember) bool { return nameOf(m) == name })
-			if len(others) == 0 {
-				continue
-			}
-			member.Value.Value = &hujson.Object{Members: others}
+// allBut returns the source of each setting and of each server but one.
+func (f *File) allBut(key, name string) (rest [][]byte) {
+	keep := func(m hujson.ObjectMember) { rest = append(rest, f.source[m.Name.StartOffset:m.Value.EndOffset]) }
+	top := members(&f.root)
+	for i := range top {
+		if &top[i] != f.member(&f.root, key) {
+			keep(top[i])
 		}
-		rest.Members = append(rest.Members, member)
 	}
-	return plain(hujson.Value{Value: &rest})
+	rest = append(rest, nil) // so that a server cannot pass for a setting
+	for _, server := range members(f.value([]string{key})) {
+		if nameOf(server) != name {
+			keep(server)
+		}
+	}
+	return rest
 }
 
 // A splice replaces the bytes from start to end.
@@ -86,8 +85,9 @@ type splice struct {
 
 // apply makes splices that do not overlap.
 func apply(text []byte, splices ...splice) []byte {
+	const room = 64 << 10 // so that a large file is not copied again to grow
 	slices.SortStableFunc(splices, func(a, b splice) int { return a.start - b.start })
-	edited, done := make([]byte, 0, len(text)), 0
+	edited, done := make([]byte, 0, len(text)+room), 0
 	for _, s := range splices {
 		edited, done = append(append(edited, text[done:s.start]...), s.with...), s.end
 	}

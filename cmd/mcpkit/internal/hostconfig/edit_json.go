@@ -25,9 +25,9 @@ func (f *File) setJSON(key, name string, entry []byte) ([]byte, error) {
 	case object == nil:
 		splices = f.insert(&f.root, fmt.Sprintf("%q", key), servers)
 	case object.Value.Kind() == 'n':
-		splices = f.replace(lastMember(&f.root, key), servers)
+		splices = f.replace(f.member(&f.root, key), servers)
 	case f.Has(key, name):
-		splices = f.replace(lastMember(object, name), entry)
+		splices = f.replace(f.member(object, name), entry)
 	default:
 		splices = f.insert(object, string(quoted), entry)
 	}

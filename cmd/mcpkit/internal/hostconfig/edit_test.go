@@ -43,7 +43,7 @@ var edits = []struct {
 	},
 }
 
-func parse(t *testing.T, path, text string) *File {
+func parsed(t *testing.T, path, text string) *File {
 	t.Helper()
 	f, err := Parse(path, []byte(text))
 	if err != nil {
@@ -52,11 +52,13 @@ func parse(t *testing.T, path, text string) *File {
 	return f
 }
 
-func same(t *testing.T, want string) func([]byte, error) {
-	return func(got []byte, err error) {
+func same(t *testing.T, want string) func(*File, error) {
+	return func(got *File, err error) {
 		t.Helper()
-		if err != nil || string(got) != want {
-			t.Errorf("%v\ngot  %q\nwant %q", err, got, want)
+		if err != nil {
+			t.Error(err)
+		} else if string(got.Text()) != want {
+			t.Errorf("got  %q\nwant %q", got.Text(), want)
 		}
 	}
 }
@@ -64,10 +66,10 @@ func same(t *testing.T, want string) func([]byte, error) {
 func TestAddingAndRemovingKeepTheLayout(t *testing.T) {
 	for _, e := range edits {
 		t.Run(e.name, func(t *testing.T) {
-			same(t, e.after)(parse(t, e.path, e.before).Set(key, "n", added))
-			same(t, e.after)(parse(t, e.path, e.after).Set(key, "n", added))
+			same(t, e.after)(parsed(t, e.path, e.before).Set(key, "n", added))
+			same(t, e.after)(parsed(t, e.path, e.after).Set(key, "n", added))
 			if !e.oneWay {
-				same(t, e.before)(parse(t, e.path, e.after).Remove(key, "n"))
+				same(t, e.before)(parsed(t, e.path, e.after).Remove(key, "n"))
 			}
 		})
 	}
@@ -80,22 +82,22 @@ func TestRemovingKeepsOthersComments(t *testing.T) {
 		`{"k": {"n": 1, "a": 2, "n": 3, "n": 4}}`:              `{"k": { "a": 2  }}`,
 		`{"k": {"a": 2, "n": 1 /* c */,}}`:                     `{"k": {"a": 2,  /* c */}}`,
 	} {
-		same(t, after)(parse(t, "c.json", before).Remove(key, "n"))
+		same(t, after)(parsed(t, "c.json", before).Remove(key, "n"))
 	}
 }
 
 func TestTOMLEntryInSeveralPlaces(t *testing.T) {
 	const before = "[k.\"n\"]\ncommand = \"\"\"\n# not a comment\n\"\"\"\n\n# about a\n[k.a]\nx = 1\n\n[k.n.env]\nK = 'v'\n[z]\n"
-	same(t, "\n# about a\n[k.a]\nx = 1\n[z]\n")(parse(t, "c.toml", before).Remove(key, "n"))
-	same(t, "[k.n]\ncommand = 'C:\\x'\nargs = []\n\n# about a\n[k.a]\nx = 1\n[z]\n")(parse(t, "c.toml", before).Set(key, "n", added))
-	same(t, "[k]\na.x = 1\n\n[k.n]\ncommand = 'C:\\x'\nargs = []\n")(parse(t, "c.toml", "[k]\nn = {command = 'y'}\na.x = 1").Set(key, "n", added))
+	same(t, "\n# about a\n[k.a]\nx = 1\n[z]\n")(parsed(t, "c.toml", before).Remove(key, "n"))
+	same(t, "[k.n]\ncommand = 'C:\\x'\nargs = []\n\n# about a\n[k.a]\nx = 1\n[z]\n")(parsed(t, "c.toml", before).Set(key, "n", added))
+	same(t, "[k]\na.x = 1\n\n[k.n]\ncommand = 'C:\\x'\nargs = []\n")(parsed(t, "c.toml", "[k]\nn = {command = 'y'}\na.x = 1").Set(key, "n", added))
 }
 
 func TestWhatCannotBeEditedIsRefused(t *testing.T) {
-	inline := parse(t, "c.toml", "x = 1\nk = {n = {}, a = {}}\n")
+	inline := parsed(t, "c.toml", "x = 1\nk = {n = {}, a = {}}\n")
 	_, setErr := inline.Set(key, "b", added)
 	_, removeErr := inline.Remove(key, "n")
-	_, listErr := parse(t, "c.json", "{\n\"k\": []}").Set(key, "n", added)
+	_, listErr := parsed(t, "c.json", "{\n\"k\": []}").Set(key, "n", added)
 	for _, err := range []error{setErr, removeErr, listErr} {
 		if located, ok := errors.AsType[*Error](err); !ok || located.Line != 2 {
 			t.Errorf("got %v", err)
@@ -105,17 +107,20 @@ func TestWhatCannotBeEditedIsRefused(t *testing.T) {
 
 func TestTOMLErrorsNameTheCauseButNotTheText(t *testing.T) {
 	for text, want := range map[string]string{
-		"a = 1\nb = \"C:\\Users\\hunter2\"":     "line 2, column",
-		"b = \"C:\\dir\\hunter2\"":              "single backslashes",
-		"b = \"C:\\Users\\hunter2\"":            "single backslashes",
-		"a =\u00a01":                            "invisible character",
-		"a = hunter2":                           "line 1, column 5: this is not TOML",
-		"a = 1hunter2":                          "this is not TOML",
-		"a = \"hunter2":                         "this is not TOML",
-		"[k.a]\n[k.a]":                          "line 2, column 2: table a already exists",
-		`{"mcpServers": {}}`:                    "line 1, column 1: this is not TOML",
-		"a = " + strings.Repeat("[", 5_000_000): "line 1",
-		strings.Repeat("a.", 50_000) + "a = 1":  "nested over 200 deep",
+		"a = 1\nb = \"C:\\Users\\hunter2\"":         "line 2, column",
+		"b = \"C:\\dir\\hunter2\"":                  "single backslashes",
+		"b = \"C:\\Users\\hunter2\"":                "single backslashes",
+		"a =\u00a01":                                "invisible character",
+		"a = hunter2":                               "line 1, column 5: this is not TOML",
+		"a = 1hunter2":                              "this is not TOML",
+		"a = \"hunter2":                             "this is not TOML",
+		"[k.a]\n[k.a]":                              "line 2, column 2: table a already exists",
+		`{"mcpServers": {}}`:                        "line 1, column 1: this is not TOML",
+		"a = " + strings.Repeat("[", maxTOMLKeys-1): "line 1",
+		"a = 1\rb = 2":                              "end in CR alone",
+		strings.Repeat("[[a]]\n", maxTOMLKeys):      "over 10000 keys",
+		strings.Repeat("#", maxTOMLBytes+1):         "over 1 MiB",
+		strings.Repeat("a.", 50_000) + "a = 1":      "nested over 200 deep",
 	} {
 		_, err := Parse("c.toml", []byte(text))
 		if err == nil {
@@ -159,14 +164,14 @@ func FuzzEdit(f *testing.F) {
 				}
 			}
 			return true
-		}; !before.Has(key, name) && (!before.Has(key) || len(others) > 0) && !isSubsequence(edited) {
-			t.Fatalf("adding an entry removed bytes:\n%s", edited)
+		}; !before.Has(key, name) && (!before.Has(key) || len(others) > 0) && !isSubsequence(edited.Text()) {
+			t.Fatalf("adding an entry removed bytes:\n%s", edited.Text())
 		}
 		isOwn := func(e Entry) bool { return e.Name == name }
 		check := func(after *File) (own []Entry) {
 			entries, err := after.Entries(key)
 			if diff := cmp.Diff(slices.DeleteFunc(slices.Clone(others), isOwn), slices.DeleteFunc(slices.Clone(entries), isOwn), cmpopts.EquateEmpty(),
-				cmpopts.IgnoreFields(Entry{}, "Position", "Malformed"), cmpopts.SortSlices(func(a, b Entry) bool { return a.Name < b.Name })); err != nil || diff != "" {
+				cmpopts.IgnoreFields(Entry{}, "Line", "Malformed"), cmpopts.SortSlices(func(a, b Entry) bool { return a.Name < b.Name })); err != nil || diff != "" {
 				t.Fatalf("other entries changed: %v\n%s", err, diff)
 			}
 			for _, top := range before.Keys() {
@@ -176,12 +181,12 @@ func FuzzEdit(f *testing.F) {
 			}
 			return slices.DeleteFunc(entries, func(e Entry) bool { return !isOwn(e) })
 		}
-		after := parse(t, path, string(edited))
+		after := parsed(t, path, string(edited.Text()))
 		if own := check(after); len(own) != 1 || !slices.Equal(own[0].Args, definition.Args) || !cmp.Equal(own[0].Env, definition.Env) {
 			t.Fatalf("the entry reads back as %+v", own)
 		}
 		removed, err := after.Remove(key, name)
-		if err != nil || len(check(parse(t, path, string(removed)))) > 0 {
+		if err != nil || len(check(parsed(t, path, string(removed.Text())))) > 0 {
 			t.Fatalf("the entry was not removed: %v", err)
 		}
 	})

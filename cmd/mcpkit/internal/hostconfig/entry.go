@@ -13,8 +13,8 @@ import (
 // An Entry tells a host how to reach one server. Nothing in it is expanded.
 type Entry struct {
 	Name string
-	// Position is that of the name.
-	Position
+	// Line is that of the name.
+	Line int
 	// Type is such as stdio, http or sse, or "" if not given.
 	Type    string
 	Command string
@@ -49,36 +49,40 @@ func (e Entry) Environ(base []string) []string {
 // returns the last, as hosts do.
 func (f *File) Entries(keys ...string) ([]Entry, error) {
 	servers := f.value(keys)
-	if servers == nil || servers.Value.Kind() == 'n' {
-		return nil, nil
-	}
-	if servers.Value.Kind() != '{' {
-		return nil, f.notAnObject(keys)
+	if err := f.checkObject(keys); err != nil {
+		return nil, err
 	}
 	var entries []Entry
-	seen := map[string]bool{}
-	for _, member := range slices.Backward(members(servers)) {
-		if name := nameOf(member); !seen[name] {
-			seen[name] = true
+	all := members(servers)
+	for i, member := range all {
+		if name := nameOf(member); f.member(servers, name) == &all[i] {
 			entries = append(entries, f.entry(append(slices.Clip(keys), name), member))
 		}
 	}
-	slices.Reverse(entries)
 	slices.SortStableFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Line, b.Line) }) // TOML's copy is by name
 	return entries, nil
 }
 
-func (f *File) notAnObject(keys []string) *Error {
+// Entry returns one server under key, or a zero one.
+func (f *File) Entry(key, name string) Entry {
+	if member := f.member(f.value([]string{key}), name); member != nil {
+		return f.entry([]string{key, name}, *member)
+	}
+	return Entry{}
+}
+
+// checkObject refuses a value under keys that cannot hold servers.
+func (f *File) checkObject(keys []string) error {
+	if value := f.value(keys); value == nil || value.Value.Kind() == 'n' || value.Value.Kind() == '{' {
+		return nil
+	}
 	return f.errorAt(f.Find(keys...), fmt.Sprintf("%q is not an object", keys[len(keys)-1]), "Make it one, with each server under its name")
 }
 
 func (f *File) entry(keys []string, member hujson.ObjectMember) Entry {
-	e := &Entry{Name: nameOf(member), Position: f.position(member.Name.StartOffset), Raw: plain(member.Value)}
-	if IsTOML(f.Path) {
-		e.Position = f.Find(keys...)
-	}
+	e := &Entry{Name: nameOf(member), Line: f.line(f.find(keys)), Raw: plain(member.Value)}
 	if member.Value.Value.Kind() != '{' {
-		e.Malformed = f.errorAt(e.Position, fmt.Sprintf("the server %q is not an object", e.Name), `Give it a name of its own, with "command" and "args" inside`)
+		e.Malformed = f.errorAt(f.Find(keys...), fmt.Sprintf("the server %q is not an object", e.Name), `Give it a name of its own, with "command" and "args" inside`)
 	}
 	for _, field := range members(&member.Value) {
 		e.Keys = append(e.Keys, nameOf(field))

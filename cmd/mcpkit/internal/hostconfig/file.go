@@ -11,7 +11,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -22,10 +21,18 @@ import (
 	"github.com/mcpkit/mcpkit/pkg/textenc"
 )
 
+// The limits keep a parsed file in a few hundred megabytes. TOML's are lower,
+// since its parser compares each key with all before it.
 const (
-	maxFileBytes = 128 << 20
-	maxDepth     = 200
+	maxFileBytes  = 128 << 20
+	maxDepth      = 200
+	maxJSONValues = 500_000
+	maxTOMLBytes  = 1 << 20
+	maxTOMLKeys   = 10_000
 )
+
+// wrongFile is the fix for a file past a limit.
+const wrongFile = "Check that this is the right file"
 
 // UsualKey is where most hosts keep their servers.
 const UsualKey = "mcpServers"
@@ -51,12 +58,16 @@ type File struct {
 	Marked bool
 	// text is the content in UTF-8, without the mark.
 	text []byte
-	// root is an object. For TOML it is a copy whose offsets mean nothing.
-	root hujson.Value
+	// root is an object, with offsets into source. That is text, or for TOML its
+	// data as JSON.
+	root   hujson.Value
+	source []byte
+	// named holds the members of each object that has been searched.
+	named map[*hujson.Value]map[string]*hujson.ObjectMember
 	// statements are those of a TOML file.
 	statements []statement
-	// breaks are the offsets of the line breaks in text, once needed.
-	breaks []int
+	// counted has the number of line breaks before some offset.
+	counted struct{ offset, breaks int }
 }
 
 // Load returns the entries of a usual mcpServers file, in the file's order. A
@@ -105,18 +116,29 @@ func ReadBytes(path string) ([]byte, error) {
 
 // Parse reads data as TOML if path ends in .toml, else as JSON. It accepts a
 // byte-order mark, CRLF, comments, trailing commas and an empty file. What it
-// cannot accept is an [*Error].
+// cannot accept is an [*Error]. The file keeps data.
 func Parse(path string, data []byte) (*File, error) {
 	text := bytes.NewBuffer(make([]byte, 0, len(data)+bytes.MinRead))
 	if _, err := io.Copy(text, textenc.NewReader(bytes.NewReader(data), encoding.Nop)); err != nil {
 		return nil, err
 	}
-	f := &File{Path: path, text: text.Bytes(), Marked: !bytes.Equal(text.Bytes(), data)}
-	parse := f.parseJSON
-	if IsTOML(f.Path) {
-		parse = f.parseTOML
+	if bytes.Equal(text.Bytes(), data) {
+		return parse(path, data)
 	}
-	if err := parse(); err != nil {
+	f, err := parse(path, text.Bytes())
+	if err == nil {
+		f.Marked = true
+	}
+	return f, err
+}
+
+func parse(path string, text []byte) (*File, error) {
+	f := &File{Path: path, text: text, source: text, named: map[*hujson.Value]map[string]*hujson.ObjectMember{}}
+	read := f.parseJSON
+	if IsTOML(path) {
+		read = f.parseTOML
+	}
+	if err := read(); err != nil {
 		return nil, err
 	}
 	return f, nil
@@ -124,6 +146,9 @@ func Parse(path string, data []byte) (*File, error) {
 
 // IsTOML reports whether the file at path is read as TOML.
 func IsTOML(path string) bool { return strings.EqualFold(filepath.Ext(path), ".toml") }
+
+// Text returns the content in UTF-8, without a byte-order mark.
+func (f *File) Text() []byte { return f.text }
 
 // IsEmpty reports whether the file holds nothing but white space.
 func (f *File) IsEmpty() bool { return isBlank(f.text) }
@@ -141,25 +166,27 @@ func (f *File) Keys(keys ...string) (names []string) {
 
 // Find returns where the last of a path of keys is written, or else the
 // nearest key above it.
-func (f *File) Find(keys ...string) Position {
+func (f *File) Find(keys ...string) Position { return f.position(f.find(keys)) }
+
+func (f *File) find(keys []string) (offset int) {
 	if IsTOML(f.Path) {
-		return f.position(f.findStatement(keys).start)
+		return f.findStatement(keys).start
 	}
 	offset, value := f.root.StartOffset, &f.root
 	for _, key := range keys {
-		member := lastMember(value, key)
+		member := f.member(value, key)
 		if member == nil {
 			break
 		}
 		offset, value = member.Name.StartOffset, &member.Value
 	}
-	return f.position(offset)
+	return offset
 }
 
 func (f *File) value(keys []string) *hujson.Value {
 	value := &f.root
 	for _, key := range keys {
-		member := lastMember(value, key)
+		member := f.member(value, key)
 		if member == nil {
 			return nil
 		}
@@ -168,27 +195,40 @@ func (f *File) value(keys []string) *hujson.Value {
 	return value
 }
 
-func (f *File) position(offset int) Position {
-	if f.breaks == nil {
-		f.breaks = []int{-1}
-		for at := -1; ; {
-			next := bytes.IndexByte(f.text[at+1:], '\n')
-			if next < 0 {
-				break
-			}
-			at += 1 + next
-			f.breaks = append(f.breaks, at)
+// member returns the one that counts where a name is repeated, or nil.
+func (f *File) member(object *hujson.Value, name string) *hujson.ObjectMember {
+	if f.named[object] == nil {
+		f.named[object] = map[string]*hujson.ObjectMember{}
+		all := members(object)
+		for i := range all {
+			f.named[object][nameOf(all[i])] = &all[i]
 		}
 	}
+	return f.named[object][name]
+}
+
+// line counts on from the last answer, since entries are asked about in order.
+func (f *File) line(offset int) int {
+	if offset < f.counted.offset {
+		f.counted.breaks -= bytes.Count(f.text[offset:f.counted.offset], []byte("\n"))
+	} else {
+		f.counted.breaks += bytes.Count(f.text[f.counted.offset:offset], []byte("\n"))
+	}
+	f.counted.offset = offset
+	return 1 + f.counted.breaks
+}
+
+func (f *File) position(offset int) Position {
 	offset = min(offset, len(f.text))
-	line, _ := slices.BinarySearch(f.breaks, offset)
-	return Position{Line: line, Column: 1 + utf8.RuneCount(f.text[f.breaks[line-1]+1:offset])}
+	return Position{Line: f.line(offset), Column: 1 + utf8.RuneCount(f.text[lineStart(f.text, offset):offset])}
 }
 
 // offset is that of a parser's line and column, which it counts in bytes.
-func (f *File) offset(line, column int) int {
-	f.position(0)
-	return min(f.breaks[min(max(line, 1), len(f.breaks))-1]+max(column, 1), len(f.text))
+func (f *File) offset(line, column int) (at int) {
+	for range line - 1 {
+		at = lineEnd(f.text, at)
+	}
+	return min(at+max(column, 1)-1, len(f.text))
 }
 
 func (f *File) errorAt(at Position, problem, fix string) *Error {
@@ -196,7 +236,7 @@ func (f *File) errorAt(at Position, problem, fix string) *Error {
 }
 
 func (f *File) tooDeep(offset int) *Error {
-	return f.errorAt(f.position(offset), fmt.Sprintf("values are nested over %d deep", maxDepth), "Check that this is the right file")
+	return f.errorAt(f.position(offset), fmt.Sprintf("values are nested over %d deep", maxDepth), wrongFile)
 }
 
 // syntaxError prefers to the parser's problem one that comes of pasting or
@@ -207,6 +247,8 @@ func (f *File) syntaxError(offset int, problem, fix string) *Error {
 		problem, fix = "this is a Markdown code fence", "Delete the lines that start with ```"
 	case strings.ContainsRune("“”„‘’", next):
 		problem, fix = "this is not a plain double quote", `Replace it with "`
+	case next == '\r' && !bytes.Contains(f.text, []byte("\n")):
+		problem, fix = "the lines end in CR alone", "Save the file with LF or CRLF line endings"
 	case next == 0, next == utf8.RuneError && size > 0:
 		problem, fix = "this is not UTF-8 text", "Save the file as UTF-8"
 	case next == '\u00A0', next == '\u200B', next == '\uFEFF':

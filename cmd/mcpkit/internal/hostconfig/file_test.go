@@ -31,11 +31,11 @@ func load(t *testing.T, content string) ([]Entry, error) {
 
 func TestLoadReadsAFileAsPeopleSaveIt(t *testing.T) {
 	want := []Entry{{
-		Name: "files", Position: Position{3, 5}, Command: "/bin/x", Args: []string{"a", "é"}, Env: map[string]string{"K": "v"}, Cwd: "/w",
+		Name: "files", Line: 3, Command: "/bin/x", Args: []string{"a", "é"}, Env: map[string]string{"K": "v"}, Cwd: "/w",
 		Raw:  []byte(`{"command":"/bin/x","args":["a","é"],"env":{"K":"v"},"cwd":"/w","big":9007199254740993}`),
 		Keys: []string{"command", "args", "env", "cwd", "big"},
 	}, {
-		Name: "web", Position: Position{4, 5}, Type: "http", URL: "http://127.0.0.1/mcp", Headers: map[string]string{"H": "h"}, Disabled: true,
+		Name: "web", Line: 4, Type: "http", URL: "http://127.0.0.1/mcp", Headers: map[string]string{"H": "h"}, Disabled: true,
 		Raw:  []byte(`{"type":"http","url":"http://127.0.0.1/mcp","headers":{"H":"h"},"disabled":true}`),
 		Keys: []string{"type", "url", "headers", "disabled"},
 	}}
@@ -79,9 +79,10 @@ func TestLoadNamesThePlaceAndCauseButNotTheText(t *testing.T) {
 		`{"mcpservers": {}}`:                     `Rename it to "mcpServers"`,
 		`{"mcpServers": []}`:                     `"mcpServers" is not an object`,
 		`{"mcpServers": {"command": "hunter2"}}`: `column 17: the server "command" is not an object`,
-		`{"mcpServers": {"a": {"args": "hunter2"}}}`:   `column 23: "args" of the server "a" is not a list`,
-		`{"mcpServers": {"a": {"env": ["hunter2"]}}}`:  `"env" of the server "a" is not an object`,
-		`{"a":` + strings.Repeat("[", 5_000_000) + "}": "nested over 200 deep",
+		`{"mcpServers": {"a": {"args": "hunter2"}}}`:           `column 23: "args" of the server "a" is not a list`,
+		`{"mcpServers": {"a": {"env": ["hunter2"]}}}`:          `"env" of the server "a" is not an object`,
+		`{"a":` + strings.Repeat("[", 5_000_000) + "}":         "nested over 200 deep",
+		`{"a":[` + strings.Repeat("0,", maxJSONValues) + "0]}": "over 500000 values",
 	} {
 		_, err := load(t, content)
 		if _, ok := errors.AsType[*Error](err); !ok {

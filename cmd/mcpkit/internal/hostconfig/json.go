@@ -22,8 +22,8 @@ func (f *File) parseJSON() (err error) {
 		f.root = hujson.Value{Value: &hujson.Object{}}
 		return nil
 	}
-	if at := findTooDeep(text); at >= 0 {
-		return f.tooDeep(at)
+	if err := f.checkJSONSize(); err != nil {
+		return err
 	}
 	if f.root, err = hujson.Parse(text); err != nil {
 		var line, column int
@@ -72,14 +72,19 @@ func explainJSON(cause error, rest []byte) (problem, fix string) {
 	return "this is not a JSON key or value", "Put text in double quotes"
 }
 
-// findTooDeep returns the offset at which nesting passes the limit, or -1. hujson
-// recurses without one.
-func findTooDeep(text []byte) int {
-	for i, depth := 0, 0; i < len(text); i++ {
+// checkJSONSize applies the limits, of which hujson has none.
+func (f *File) checkJSONSize() error {
+	text := f.text
+	for i, depth, values := 0, 0, 0; i < len(text); i++ {
 		switch text[i] {
 		case '{', '[':
 			if depth++; depth > maxDepth {
-				return i
+				return f.tooDeep(i)
+			}
+			fallthrough
+		case ',':
+			if values++; values > maxJSONValues {
+				return f.errorAt(f.position(i), fmt.Sprintf("the file has over %d values", maxJSONValues), wrongFile)
 			}
 		case '}', ']':
 			depth--
@@ -93,7 +98,7 @@ func findTooDeep(text []byte) int {
 			i += max(commentLength(text[i:])-1, 0)
 		}
 	}
-	return -1
+	return nil
 }
 
 // commentLength returns the length of the comment that text starts with, short
@@ -157,17 +162,6 @@ func members(value *hujson.Value) []hujson.ObjectMember {
 	if value != nil {
 		if object, ok := value.Value.(*hujson.Object); ok {
 			return object.Members
-		}
-	}
-	return nil
-}
-
-// lastMember returns the one that counts where a name is repeated, or nil.
-func lastMember(object *hujson.Value, name string) *hujson.ObjectMember {
-	all := members(object)
-	for i := range slices.Backward(all) {
-		if nameOf(all[i]) == name {
-			return &all[i]
 		}
 	}
 	return nil

@@ -24,6 +24,9 @@ type statement struct {
 }
 
 func (f *File) parseTOML() error {
+	if len(f.text) > maxTOMLBytes || bytes.Count(f.text, []byte("="))+bytes.Count(f.text, []byte("[")) > maxTOMLKeys {
+		return f.errorAt(f.position(0), fmt.Sprintf("the file is over %d MiB, or has over %d keys, tables and lists", maxTOMLBytes>>20, maxTOMLKeys), wrongFile)
+	}
 	f.statements = statementsOf(f.text)
 	if i := slices.IndexFunc(f.statements, func(s statement) bool { return len(s.keys) > maxDepth }); i >= 0 {
 		return f.tooDeep(f.statements[i].start)
@@ -44,12 +47,13 @@ func (f *File) parseTOML() error {
 		}
 		return json.Marshal(n)
 	})
-	copied, err := json.Marshal(document, json.Deterministic(true), json.WithMarshalers(special), jsontext.AllowInvalidUTF8(true))
+	var err error
+	f.source, err = json.Marshal(document, json.Deterministic(true), json.WithMarshalers(special), jsontext.AllowInvalidUTF8(true))
 	if err == nil {
-		f.root, err = hujson.Parse(copied)
+		f.root, err = hujson.Parse(f.source)
 	}
 	if err != nil {
-		return f.errorAt(f.position(0), "the file holds a value that no host config has", "Check that this is the right file")
+		return f.errorAt(f.position(0), "the file holds a value that no host config has", wrongFile)
 	}
 	return nil
 }
