@@ -1,8 +1,11 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"path/filepath"
@@ -39,6 +42,8 @@ type edit struct {
 	name   string
 	// secrets are hidden beside what looks like one.
 	secrets []string
+	// private says that the new entry may hold a secret.
+	private bool
 	// apply returns the file as it is to be.
 	apply func(*hostconfig.File) (*hostconfig.File, error)
 }
@@ -65,17 +70,19 @@ func (e edit) preview() (report editReport, err error) {
 	return report, err
 }
 
-func (e edit) commit() (report editReport, err error) {
+func (e edit) commit(ctx context.Context) (report editReport, err error) {
 	state, err := safepath.StateDir()
 	if err != nil {
 		return report, fmt.Errorf("there is no folder for the backup: %w", err)
 	}
-	file := rewrite.File{Path: e.config.Path, Mode: 0o600, Backups: filepath.Join(state, "backups"), Read: hostconfig.ReadBytes}
-	if e.config.Project != "" {
+	// Many configs have the same name, and each keeps its own backups.
+	folder := fmt.Sprintf("%s-%08x", cmp.Or(e.config.Host.Name, "other"), crc32.ChecksumIEEE([]byte(e.config.Path)))
+	file := rewrite.File{Path: e.config.Path, Mode: 0o600, Backups: filepath.Join(state, "backups", folder)}
+	if e.config.Project != "" && !e.private {
 		file.Mode = 0o644
 	}
-	backup, err := file.Update(func(old []byte) ([]byte, error) { return e.plan(old, &report) })
-	if report.Backup = backup; report.Written {
+	backup, err := file.Update(ctx, func(old []byte) ([]byte, error) { return e.plan(old, &report) })
+	if report.Backup = backup; report.Written && e.config.Host.Reload != "" {
 		report.Notes = append(report.Notes, e.config.Host.Reload)
 	}
 	return report, err
@@ -102,7 +109,12 @@ func (e edit) plan(old []byte, report *editReport) ([]byte, error) {
 	if host := e.config.Host; host.QuitFirst && e.config.Project == "" {
 		report.Notes = append(report.Notes, host.Title+" must be quit first, or it may write its old config back. If it is running, quit it, and run this command again")
 	}
-	report.Written, report.Diff = true, e.diff(was, is)
+	if e.private && e.config.Project != "" {
+		report.Notes = append(report.Notes, "The entry's variables and keys are in plain text. If one is a secret, keep this file out of version control")
+	}
+	if report.Written, report.Diff = true, e.diff(was, is); report.Diff == "" && !sameEntry(was, is) {
+		report.Notes = append(report.Notes, "Only values that are not shown change")
+	}
 	return after.Text(), nil
 }
 
@@ -153,12 +165,12 @@ func (e edit) masked(entry hostconfig.Entry, secrets *secret.Masker) string {
 }
 
 // finish makes the edit unless this is a dry run, and says what was done.
-func (f *editFlags) finish(w io.Writer, e edit, report editReport, done string) (err error) {
+func (f *editFlags) finish(ctx context.Context, w io.Writer, e edit, report editReport, done string) (err error) {
 	changes := report.Written
 	if f.dryRun {
 		report.Written = false
 	} else if changes {
-		if report, err = e.commit(); err != nil {
+		if report, err = e.commit(ctx); err != nil {
 			return err
 		}
 	}

@@ -51,7 +51,7 @@ func (c *installCommand) run(ctx context.Context, stdout, stderr io.Writer, serv
 	if err != nil {
 		return err
 	}
-	e := edit{config: config, name: made.name, secrets: made.secrets}
+	e := edit{config: config, name: made.name, secrets: made.secrets, private: len(made.Env)+len(made.secrets) > 0}
 	e.apply = func(file *hostconfig.File) (*hostconfig.File, error) {
 		after, err := file.Set(config.Host.Key, e.name, made.Definition)
 		if was := e.entryIn(file); err == nil && !c.force && was.Raw != nil && !sameEntry(was, e.entryIn(after)) {
@@ -76,5 +76,5 @@ func (c *installCommand) run(ctx context.Context, stdout, stderr io.Writer, serv
 	case !c.edit.asJSON:
 		writeLine(stdout, "The server starts, and offers %s.", plural(*proof.Tools, "tool"))
 	}
-	return c.edit.finish(stdout, e, report, "Installed "+e.name+" in")
+	return c.edit.finish(ctx, stdout, e, report, "Installed "+e.name+" in")
 }

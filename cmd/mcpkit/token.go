@@ -4,15 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/rewrite"
-	"github.com/mcpkit/mcpkit/pkg/safepath"
 	"github.com/mcpkit/mcpkit/pkg/tokenfile"
 )
 
@@ -28,7 +24,7 @@ func newTokenCommand() *cobra.Command {
 		Use:   "token NAME --file FILE",
 		Short: "Add or revoke a bearer token for a server on HTTP",
 		Long:  "Add a token to the file that a server's --token-file names, and print it.\nThe file keeps only its hash, so it cannot be shown again.",
-		Args:  cobra.ExactArgs(1),
+		Args:  exactlyOne("the caller that the token is for"),
 		RunE:  c.run,
 	}
 	flags := cmd.Flags()
@@ -52,22 +48,16 @@ func (c *tokenCommand) run(cmd *cobra.Command, args []string) error {
 	for i, glob := range c.token.Tools {
 		c.token.Tools[i] = strings.TrimSpace(glob)
 	}
-	state, err := safepath.StateDir()
-	if err != nil {
-		return fmt.Errorf("there is no folder for the backup: %w", err)
-	}
 	var secret string
-	file := rewrite.File{Path: c.file, Mode: 0o600, Backups: filepath.Join(state, "backups"), Read: os.ReadFile}
-	_, err = file.Update(func(data []byte) (edited []byte, err error) {
-		if c.revoke {
+	_, err := rewrite.File{Path: c.file, Mode: 0o600}.Update(cmd.Context(), func(data []byte) (edited []byte, err error) {
+		switch {
+		case c.revoke:
 			return tokenfile.Remove(c.file, data, c.token.Name)
+		case c.force:
+			edited, secret, err = tokenfile.Renew(c.file, data, c.token, cmd.Flags().Changed("read-only"))
+		default:
+			edited, secret, err = tokenfile.Add(c.file, data, c.token)
 		}
-		if c.force {
-			if data, err = c.takeOver(cmd, data); err != nil {
-				return nil, err
-			}
-		}
-		edited, secret, err = tokenfile.Add(c.file, data, c.token)
 		if errors.Is(err, fs.ErrExist) {
 			err = fmt.Errorf("%s already has a token named %s; replace it with --force", c.file, c.token.Name)
 		}
@@ -77,21 +67,4 @@ func (c *tokenCommand) run(cmd *cobra.Command, args []string) error {
 		_, err = fmt.Fprintln(cmd.OutOrStdout(), secret)
 	}
 	return err
-}
-
-// takeOver removes the token of this name, if any, and inherits its limits, so
-// that renewing a token never widens it unasked.
-func (c *tokenCommand) takeOver(cmd *cobra.Command, data []byte) ([]byte, error) {
-	tokens, err := tokenfile.Parse(c.file, data)
-	i := slices.IndexFunc(tokens, func(t tokenfile.Token) bool { return t.Name == c.token.Name })
-	if i < 0 {
-		return data, err
-	}
-	if !cmd.Flags().Changed("tool") {
-		c.token.Tools = tokens[i].Tools
-	}
-	if !cmd.Flags().Changed("read-only") {
-		c.token.ReadOnly = tokens[i].ReadOnly
-	}
-	return tokenfile.Remove(c.file, data, c.token.Name)
 }

@@ -43,7 +43,7 @@ func newUninstallCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return flags.finish(cmd.OutOrStdout(), e, report, "Removed "+e.name+" from")
+			return flags.finish(cmd.Context(), cmd.OutOrStdout(), e, report, "Removed "+e.name+" from")
 		},
 	}
 	flags.add(cmd)

@@ -72,6 +72,7 @@ func Parse(name string, data []byte) ([]Token, error) {
 	if len(file.Tokens) != len(loose.Tokens) {
 		return nil, fmt.Errorf("%s has a blank entry under tokens; remove it", name)
 	}
+	seen := map[string]bool{}
 	for i := range file.Tokens {
 		token, node := &file.Tokens[i], &loose.Tokens[i]
 		token.SHA256 = strings.ToLower(token.SHA256)
@@ -82,9 +83,10 @@ func Parse(name string, data []byte) ([]Token, error) {
 		if flag := valueOf(node, "read_only"); flag != nil && flag.ShortTag() == "!!null" {
 			err = errors.New("read_only is blank; write true or false")
 		}
-		if slices.ContainsFunc(file.Tokens[:i], func(earlier Token) bool { return earlier.SHA256 == token.SHA256 }) {
+		if seen[token.SHA256] {
 			err = errors.New("an earlier token has the same sha256")
 		}
+		seen[token.SHA256] = true
 		if err != nil {
 			return nil, fmt.Errorf("%s, line %d: %w", name, node.Line, err)
 		}
@@ -117,15 +119,5 @@ const (
 )
 
 func outsideName(r rune) bool {
-	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-@", r)
-}
-
-// valueOf returns the value of a key in a mapping, or nil.
-func valueOf(mapping *yaml.Node, key string) *yaml.Node {
-	for i := 0; i+1 < len(mapping.Content); i += 2 {
-		if mapping.Content[i].Value == key {
-			return mapping.Content[i+1]
-		}
-	}
-	return nil
+	return !unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) && !strings.ContainsRune("._-@", r)
 }

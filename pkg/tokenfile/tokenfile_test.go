@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -58,7 +60,7 @@ func TestMistakesAreNamed(t *testing.T) {
 }
 
 func TestEditsKeepTheRest(t *testing.T) {
-	for _, start := range []string{"", "# for the dashboard\n", "version: 1\ntokens: []\n", "tokens:\n", formatOne} {
+	for _, start := range []string{"", "# for the dashboard\n", "version: 1\ntokens: []\n", "tokens: [] # none yet\n", "tokens:\n  # - name: old\n", "tokens:\n", formatOne} {
 		added, secret, err := tokenfile.Add("f", []byte(start), tokenfile.Token{Name: "new"})
 		if err != nil {
 			t.Fatalf("%q: %v", start, err)
@@ -73,4 +75,84 @@ func TestEditsKeepTheRest(t *testing.T) {
 			t.Errorf("%q became %q, %v", start, removed, err)
 		}
 	}
+}
+
+var annotated = strings.ReplaceAll(`version: 1
+tokens: # see the wiki
+  # Alice's laptop
+  - name: alice
+    sha256: Ha # made in May
+    tools: &usual [a, b]
+    read_only: true
+  # - name: suspended
+  #   sha256: Hd
+  - name: प्रिया
+    sha256: Hb
+    tools: *usual
+  - name: carol
+    sha256: Hc
+    tools: []
+  # more later
+`, "H", strings.Repeat("a", 63))
+
+func TestRemovingKeepsWhatIsOthers(t *testing.T) {
+	data := []byte(annotated)
+	for left, caller := range []string{"alice", "प्रिया", "carol"} {
+		var err error
+		if data, err = tokenfile.Remove("f", data, caller); err != nil {
+			t.Fatal(err)
+		}
+		servertest.Contains(t, string(data), "# see the wiki", "# - name: suspended", "# more later")
+		servertest.Lacks(t, string(data), "laptop")
+		if tokens, _ := tokenfile.Parse("f", data); len(tokens) != 2-left || caller == "alice" && fmt.Sprint(tokens[0].Tools) != "[a b]" {
+			t.Errorf("without %s:\n%s", caller, data)
+		}
+	}
+}
+
+func TestRenewingChangesOnlyWhatIsAsked(t *testing.T) {
+	for _, c := range []struct {
+		token       tokenfile.Token
+		setReadOnly bool
+		want        string
+	}{
+		{tokenfile.Token{Name: "alice"}, false, "[a b] true, [a b], false"},
+		{tokenfile.Token{Name: "alice", Tools: []string{"z"}}, true, "[z] false, [a b], false"},
+		{tokenfile.Token{Name: "carol"}, false, "[a b] true, [a b], false"},
+	} {
+		data, secret, err := tokenfile.Renew("f", []byte(annotated), c.token, c.setReadOnly)
+		tokens, _ := tokenfile.Parse("f", data)
+		if err != nil || len(tokens) != 3 {
+			t.Fatalf("%v:\n%s", err, data)
+		}
+		if got := fmt.Sprintf("%v %t, %v, %t", tokens[0].Tools, tokens[0].ReadOnly, tokens[1].Tools, tokens[2].Allows("a")); got != c.want {
+			t.Errorf("%+v gave %s, want %s", c.token, got, c.want)
+		}
+		servertest.Contains(t, string(data), tokenfile.Hash(secret), "# Alice's laptop", "# made in May")
+	}
+}
+
+// FuzzEdit checks that adding and removing a token leaves the others as they were.
+func FuzzEdit(f *testing.F) {
+	for _, seed := range []string{"", "tokens: [] # none", formatOne, annotated} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		before, _ := tokenfile.Parse("f", []byte(text))
+		data, _, err := tokenfile.Add("f", []byte(text), tokenfile.Token{Name: "added"})
+		if err != nil {
+			return
+		}
+		if len(before) > 0 {
+			gone := before[0].Name
+			if data, err = tokenfile.Remove("f", data, gone); err != nil {
+				return
+			}
+			before = slices.DeleteFunc(before, func(token tokenfile.Token) bool { return token.Name == gone })
+		}
+		after, err := tokenfile.Parse("f", data)
+		if err != nil || len(after) != len(before)+1 || len(before) > 0 && !reflect.DeepEqual(before, after[:len(before)]) {
+			t.Fatalf("%+v became %+v: %v", before, after, err)
+		}
+	})
 }

@@ -4,135 +4,129 @@ package rewrite
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 	"time"
 
-	"github.com/gofrs/flock"
+	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/history"
+	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hostconfig"
 )
 
-// maxLinks is how many symbolic links are followed to a file that is not there yet.
-const maxLinks = 40
+const (
+	// maxLinks is how many symbolic links are followed to a file that is not there yet.
+	maxLinks = 40
+	// maxTries is how often an edit is made of a file that keeps changing.
+	maxTries = 4
+	lockTime = time.Minute
+)
+
+var errChanged = errors.New("another program keeps changing it; quit the host and try again")
 
 // A File is one that may not exist yet.
 type File struct {
 	Path string
 	// Mode is for a new file.
 	Mode fs.FileMode
-	// Backups is a folder for the user alone, which gets the old content.
+	// Backups, if set, is the folder that gets the old content.
 	Backups string
-	// Read returns the content at a path.
-	Read func(path string) ([]byte, error)
 }
 
 // Update replaces the content with what edit makes of it, and returns the path
-// of the backup if there was a file. Updates with the same Backups take turns.
+// of any backup. Updates take turns, and edit is called again if the file has
+// changed meanwhile.
 //
-// The file keeps its mode, owner and links. It is replaced in one step, unless
-// that would break a hard link or a mount or change its owner.
-func (f File) Update(edit func(old []byte) ([]byte, error)) (backup string, err error) {
-	if err := os.MkdirAll(f.Backups, 0o700); err != nil {
-		return "", err
-	}
-	turn := flock.New(filepath.Join(f.Backups, ".lock"))
-	if err := turn.Lock(); err != nil {
-		return "", err
-	}
-	defer turn.Close()
-	old, err := f.Read(f.Path)
-	isNew := errors.Is(err, fs.ErrNotExist)
-	if err != nil && !isNew {
-		return "", err
-	}
-	content, err := edit(old)
-	if err != nil || bytes.Equal(content, old) {
-		return "", err
-	}
+// The file keeps its mode, owner, links and extended attributes. It is replaced
+// in one step, unless a new file could not have all of those.
+func (f File) Update(ctx context.Context, edit func(old []byte) ([]byte, error)) (backup string, err error) {
 	path := followLinks(f.Path)
-	if isNew {
+	turn := lockOf(filepath.Dir(path))
+	defer turn.Close()
+	ctx, stop := context.WithTimeoutCause(ctx, lockTime, errors.New("another program holds the lock on its folder"))
+	defer stop()
+	for try := 1; ; try++ {
+		old, err := hostconfig.ReadBytes(f.Path)
+		isNew := errors.Is(err, fs.ErrNotExist)
+		if err != nil && !isNew {
+			return "", err
+		}
+		content, err := edit(old)
+		if err != nil || bytes.Equal(content, old) {
+			return "", err
+		}
 		if err := os.MkdirAll(filepath.Dir(path), f.Mode|f.Mode&0o444>>2); err != nil { // who may read may enter
 			return "", err
 		}
-		return "", f.replace(path, nil, content, func(staged *os.File) error { return staged.Chmod(f.Mode) })
+		_, _ = turn.TryLockContext(ctx, 10*time.Millisecond) // not every file system has locks
+		switch c := (change{path, old, content}); {
+		case ctx.Err() != nil:
+			err = context.Cause(ctx)
+		case isNew:
+			err = c.swap(func(staged *os.File) error { return staged.Chmod(f.Mode) })
+		default:
+			backup, err = f.overwrite(c)
+		}
+		if err == nil {
+			return backup, nil
+		} else if !errors.Is(err, errChanged) || try == maxTries {
+			return "", fmt.Errorf("cannot write %s: %w", f.Path, err)
+		}
 	}
-	return f.overwrite(path, old, content)
 }
 
-var (
-	errChanged = errors.New("another program changed it meanwhile; quit the host and try again")
-	errInPlace = errors.New("the file must be written in place")
-)
-
-func (f File) overwrite(path string, old, content []byte) (backup string, err error) {
-	identity, err := identityOf(path)
+// overwrite keeps the backup only if the file may have been touched.
+func (f File) overwrite(c change) (backup string, err error) {
+	file, info, err := openWritable(c.path)
 	if err != nil {
 		return "", err
 	}
-	if backup, err = f.backUp(old); err != nil {
-		return "", fmt.Errorf("cannot back up %s: %w", f.Path, err)
+	defer file.Close()
+	if backup, err = f.backUp(c.old); err != nil {
+		return "", fmt.Errorf("it cannot be backed up: %w", err)
 	}
-	err = f.replace(path, old, content, identity.giveTo)
-	if errors.Is(err, errInPlace) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EBUSY) {
-		err = writeInPlace(path, old, content)
+	switch err = c.replace(file, info); {
+	case backup == "" || err == nil:
+	case errors.Is(err, errDamaged):
+		err = fmt.Errorf("%w. Its backup is %s", err, backup)
+	default:
+		_ = os.Remove(backup) // one more does no harm
 	}
-	if err != nil {
-		return "", fmt.Errorf("cannot write %s, whose backup is %s: %w", f.Path, backup, err)
-	}
-	return backup, nil
+	return backup, err
 }
 
-// replace renames a finished copy onto path, if that still holds old.
-func (f File) replace(path string, old, content []byte, prepare func(*os.File) error) error {
-	staged, err := os.CreateTemp(filepath.Dir(path), ".mcpkit-*.tmp")
+// openWritable refuses a file that the user may not write or has made read-only,
+// which a rename would replace all the same.
+func openWritable(path string) (*os.File, fs.FileInfo, error) {
+	info, err := os.Stat(path)
 	if err != nil {
-		return err
+		return nil, nil, errChanged
 	}
-	defer os.Remove(staged.Name()) //nolint:errcheck // gone once it is renamed
-	if err := errors.Join(prepare(staged), fill(staged, content)); err != nil {
-		return err
+	file, err := (*os.File)(nil), fs.ErrPermission
+	if info.Mode()&0o222 != 0 {
+		file, err = os.OpenFile(path, os.O_WRONLY, 0)
 	}
-	if now, _ := f.Read(path); !bytes.Equal(now, old) {
-		return errChanged
+	if errors.Is(err, fs.ErrPermission) {
+		err = errors.New("it is read-only; make it writable, or change it where it is managed")
 	}
-	return os.Rename(staged.Name(), path)
-}
-
-// writeInPlace does not truncate first, so the old content always fits back.
-func writeInPlace(path string, old, content []byte) error {
-	write := func(data []byte) error {
-		file, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return err
-		}
-		if err := fill(file, data); err != nil {
-			return err
-		}
-		return os.Truncate(path, int64(len(data)))
-	}
-	err := write(content)
-	if err != nil {
-		_ = write(old) // and there is the backup
-	}
-	return err
+	return file, info, err
 }
 
 func (f File) backUp(content []byte) (string, error) {
-	name := filepath.Base(f.Path)
-	file, err := os.CreateTemp(f.Backups, time.Now().Format("2006-01-02-150405")+"-*-"+name)
+	if f.Backups == "" {
+		return "", nil
+	}
+	file, err := history.Create(f.Backups, filepath.Base(f.Path))
 	if err != nil {
 		return "", err
 	}
-	return file.Name(), fill(file, content)
-}
-
-// fill writes content through to the disk, and closes the file.
-func fill(file *os.File, content []byte) error {
-	_, err := file.Write(content)
-	return errors.Join(err, file.Sync(), file.Close())
+	if err := fill(file, content); err != nil {
+		return "", errors.Join(err, os.Remove(file.Name()))
+	}
+	syncDir(f.Backups)
+	return file.Name(), nil
 }
 
 // followLinks returns the file at the end of any links, which need not exist.
@@ -148,35 +142,4 @@ func followLinks(path string) string {
 		path = target
 	}
 	return path
-}
-
-// An identity is what a file has beside its content.
-type identity struct {
-	mode         fs.FileMode
-	linked       bool
-	owner, group int
-}
-
-// identityOf refuses a file that the user may not write or has made read-only,
-// which a rename would replace all the same.
-func identityOf(path string) (identity, error) {
-	file, err := os.OpenFile(path, os.O_WRONLY, 0)
-	var info fs.FileInfo
-	if err == nil {
-		defer file.Close()
-		info, err = file.Stat()
-	}
-	if errors.Is(err, fs.ErrPermission) || err == nil && info.Mode()&0o222 == 0 {
-		return identity{}, fmt.Errorf("%s is read-only; make it writable, or change it where it is managed", path)
-	} else if err != nil {
-		return identity{}, err
-	}
-	return systemIdentity(file, info)
-}
-
-func (id identity) giveTo(file *os.File) error {
-	if id.linked || id.owner >= 0 && file.Chown(id.owner, id.group) != nil {
-		return errInPlace
-	}
-	return file.Chmod(id.mode)
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func fileIn(t *testing.T, dir, name string) File {
-	return File{Path: filepath.Join(dir, name), Mode: 0o600, Backups: filepath.Join(t.TempDir(), "backups"), Read: os.ReadFile}
+	return File{Path: filepath.Join(dir, name), Mode: 0o600, Backups: filepath.Join(t.TempDir(), "backups")}
 }
 
 func becomes(content string) func([]byte) ([]byte, error) {
@@ -31,7 +31,7 @@ func TestAHardLinkSurvives(t *testing.T) {
 	if err := os.Link(filepath.Join(dir, "a"), filepath.Join(dir, "b")); err != nil {
 		t.Fatal(err)
 	}
-	backup, err := fileIn(t, dir, "a").Update(becomes("new"))
+	backup, err := fileIn(t, dir, "a").Update(t.Context(), becomes("new"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -47,19 +47,41 @@ func TestALinkToNothingGetsItsTarget(t *testing.T) {
 	if err := os.Symlink(filepath.Join("dotfiles", "real"), filepath.Join(dir, "link")); err != nil {
 		t.Skip("this user may not make links:", err)
 	}
-	if backup, err := fileIn(t, dir, "link").Update(becomes("new")); err != nil || backup != "" {
+	if backup, err := fileIn(t, dir, "link").Update(t.Context(), becomes("new")); err != nil || backup != "" {
 		t.Fatal(backup, err)
 	}
 	holds(t, filepath.Join(dir, "dotfiles", "real"), "new")
 }
 
 func TestAChangeByAnotherProgramIsNotLost(t *testing.T) {
-	f := fileIn(t, servertest.Tree(t, map[string]string{"a": "old"}), "a")
-	_, err := f.Update(func([]byte) ([]byte, error) { return []byte("ours"), os.WriteFile(f.Path, []byte("theirs"), 0o600) })
-	if !errors.Is(err, errChanged) {
-		t.Errorf("got %v", err)
+	for _, inPlace := range []bool{false, true} {
+		for changes, want := range map[int]string{1: "old+theirs+ours", maxTries: "old" + strings.Repeat("+theirs", maxTries)} {
+			f := fileIn(t, servertest.Tree(t, map[string]string{"a": "old"}), "a")
+			if inPlace && os.Link(f.Path, f.Path+"2") != nil {
+				t.Fatal("cannot make a hard link")
+			}
+			edits := 0
+			_, err := f.Update(t.Context(), func(old []byte) (_ []byte, err error) {
+				if edits++; edits <= changes {
+					err = os.WriteFile(f.Path, []byte(string(old)+"+theirs"), 0o600)
+				}
+				return []byte(string(old) + "+ours"), err
+			})
+			backups, _ := os.ReadDir(f.Backups)
+			if gaveUp := changes == maxTries; errors.Is(err, errChanged) != gaveUp || (len(backups) == 0) != gaveUp {
+				t.Errorf("after %d changes: %v, with the backups %v", changes, err, backups)
+			}
+			holds(t, f.Path, want)
+		}
 	}
-	holds(t, f.Path, "theirs")
+}
+
+func TestWhatAKilledRunLeftIsRemoved(t *testing.T) {
+	dir := servertest.Tree(t, map[string]string{"a": "old", ".mcpkit-config-1.tmp": "a key"})
+	_, err := fileIn(t, dir, "a").Update(t.Context(), becomes("new"))
+	if left, _ := os.ReadDir(dir); err != nil || len(left) != 1 {
+		t.Errorf("the folder holds %v: %v", left, err)
+	}
 }
 
 func TestUpdatesAtOnceAllCount(t *testing.T) {
@@ -67,23 +89,11 @@ func TestUpdatesAtOnceAllCount(t *testing.T) {
 	var updates sync.WaitGroup
 	for range 8 {
 		updates.Go(func() {
-			if _, err := f.Update(func(old []byte) ([]byte, error) { return []byte(string(old) + "x"), nil }); err != nil {
+			if _, err := f.Update(t.Context(), func(old []byte) ([]byte, error) { return []byte(string(old) + "x"), nil }); err != nil {
 				t.Error(err)
 			}
 		})
 	}
 	updates.Wait()
 	holds(t, f.Path, strings.Repeat("x", 8))
-}
-
-func TestTheOwnerSurvives(t *testing.T) {
-	f := fileIn(t, servertest.Tree(t, map[string]string{"a": "old"}), "a")
-	_ = os.Chown(f.Path, 4321, 4321) // where that is allowed
-	before, err := identityOf(f.Path)
-	if err == nil {
-		_, err = f.Update(becomes("new"))
-	}
-	if after, _ := identityOf(f.Path); err != nil || after != before {
-		t.Errorf("%+v became %+v: %v", before, after, err)
-	}
 }
