@@ -183,5 +183,5 @@ func (c *callCommand) showProgress(p client.Progress) {
 	if p.Total > 0 {
 		amount += fmt.Sprintf("/%.10g", p.Total)
 	}
-	fmt.Fprintln(c.stderr, strings.TrimSpace("progress "+amount+" "+printable(p.Message)))
+	fmt.Fprintln(c.stderr, strings.TrimSpace("progress "+amount+" "+oneLine(p.Message)))
 }

@@ -58,7 +58,7 @@ func (c *catalogSource) complete(cmd *cobra.Command, _ []string, _ string) (name
 	}
 	servers, _ := c.load() // then there is nothing to offer
 	for _, server := range servers {
-		names = append(names, cobra.CompletionWithDesc(server.Name, firstSentence(server.Description)))
+		names = append(names, oneLine(cobra.CompletionWithDesc(server.Name, firstSentence(server.Description))))
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp
 }

@@ -36,7 +36,12 @@ func newDoctorCommand() *cobra.Command {
 		Short: "Check every configured server, and say how to fix what is wrong",
 		Long: `Check every server in the hosts' configs, the user's and this folder's, and say how
 to fix what is wrong. The exit status is 1 if there is a fault.`,
-		Args:              cobra.NoArgs,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("unexpected argument %q; name a host with --host, or a file with --config", args[0])
+			}
+			return nil
+		},
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context(), cmd.OutOrStdout()) },
 	}
@@ -134,13 +139,13 @@ func writeReport(w io.Writer, report *doctor.Report) {
 	}
 	writeFindings(w, "", report.Findings)
 	for _, server := range report.Servers {
-		name := server.Name
+		name := oneLine(server.Name)
 		if server.Project != "" {
-			name += " (for " + server.Project + ")"
+			name += " (for " + oneLine(server.Project) + ")"
 		}
 		switch writeFindings(w, name, server.Findings); {
 		case server.Skipped != "":
-			writeLine(w, "  skipped  %s: %s", name, server.Skipped)
+			writeLine(w, "  skipped  %s: %s", name, oneLine(server.Skipped))
 		case server.Findings.Count(doctor.Fault) > 0:
 		case server.Tools != nil:
 			writeLine(w, "  ok       %s: answered, with %s", name, plural(*server.Tools, "tool"))
@@ -172,6 +177,6 @@ func writeFindings(w io.Writer, server string, findings doctor.Findings) {
 		if len(place) > 0 {
 			problem = strings.Join(place, ", ") + ": " + problem
 		}
-		writeLine(w, "  %-8s %s%sFix: %s", f.Level, problem, margin, f.Fix)
+		writeLine(w, "  %-8s %s%sFix: %s", f.Level, problem, margin, oneLine(f.Fix))
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/doctor"
+	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hosts"
 	"github.com/mcpkit/mcpkit/pkg/catalog"
 )
 
@@ -67,8 +67,8 @@ func export(servers []catalog.Server, names []string, format string) (specs []fu
 		}
 		for _, tool := range server.Tools {
 			spec := functionSpec{Name: qualified(server, tool), Description: tool.Description}
-			if !doctor.IsPlainName(spec.Name) {
-				return nil, fmt.Errorf("model APIs reject the name %q; it must be %s", spec.Name, doctor.PlainName)
+			if !hosts.IsPlainName(spec.Name) {
+				return nil, fmt.Errorf("model APIs reject the name %q; it must be %s", spec.Name, hosts.PlainName)
 			}
 			schema, err := catalog.Schema(tool.Parameters)
 			if err == nil {
@@ -93,6 +93,9 @@ func checkTypes(params []catalog.Param) error {
 	types := []catalog.Type{catalog.String, catalog.Integer, catalog.Number, catalog.Boolean, catalog.Array, catalog.Object}
 	for _, param := range params {
 		name := param.Name
+		if _, isText := param.Default.(string); isText && param.Type != catalog.String {
+			return fmt.Errorf("the default of the parameter %q is in quotes, but its type is %s", name, param.Type)
+		}
 		for param.Type == catalog.Array && param.Items != nil {
 			param = *param.Items
 		}

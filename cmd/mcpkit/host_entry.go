@@ -15,7 +15,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
-	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/doctor"
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hostconfig"
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hosts"
 	"github.com/mcpkit/mcpkit/pkg/catalog"
@@ -52,8 +51,8 @@ func (f *entryFlags) add(cmd *cobra.Command) {
 func (f *entryFlags) make(ctx context.Context, config hosts.Config, server string, args []string) (newEntry, error) {
 	server = strings.TrimPrefix(server, "mcp-")
 	e := newEntry{name: cmp.Or(f.name, server)}
-	if !doctor.IsPlainName(e.name) {
-		return e, usagef("%q cannot name a server: hosts take %s. A path goes after --binary", e.name, doctor.PlainName)
+	if !hosts.IsPlainName(e.name) {
+		return e, usagef("%q cannot name a server: hosts take %s. A path goes after --binary", e.name, hosts.PlainName)
 	}
 	binary, err := findBinary(config.System, server, f.binary)
 	if err != nil {

@@ -18,7 +18,7 @@ import (
 func writeJSON(w io.Writer, value any) error {
 	encoded, err := json.Marshal(value, jsontext.WithIndent("  "), json.Deterministic(true), client.Lenient)
 	if err == nil {
-		_, err = fmt.Fprintf(w, "%s\n", encoded)
+		_, err = fmt.Fprintf(w, "%s\n", printable(string(encoded)))
 	}
 	return err
 }
@@ -67,19 +67,23 @@ func firstSentence(text string) string {
 	return text
 }
 
-// printable spells out the control characters in others' text, which a
-// terminal would obey. Tabs and line breaks stay.
+// printable spells out the characters in others' text that a terminal would
+// obey: controls, and overrides of the text's direction. Tabs and line breaks
+// stay, and JSON keeps its meaning.
 func printable(text string) string {
 	var shown strings.Builder
 	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			fmt.Fprintf(&shown, `\x%02x`, r)
+		if unicode.IsControl(r) && r != '\n' && r != '\t' || r == '\u202D' || r == '\u202E' {
+			fmt.Fprintf(&shown, `\u%04x`, r)
 		} else {
 			shown.WriteRune(r)
 		}
 	}
 	return shown.String()
 }
+
+// oneLine keeps others' text from passing for a line of ours.
+func oneLine(text string) string { return strings.ReplaceAll(printable(text), "\n", `\n`) }
 
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)

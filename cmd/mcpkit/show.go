@@ -8,7 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hosts"
 	"github.com/mcpkit/mcpkit/pkg/catalog"
+	"github.com/mcpkit/mcpkit/pkg/fault"
 )
 
 func newShowCommand() *cobra.Command {
@@ -37,9 +39,10 @@ func show(w io.Writer, servers []catalog.Server, name string, asJSON bool) error
 	server, noServer := findServer(servers, name)
 	var tool catalog.Tool
 	var matches []string
+	names := serverNames(servers)
 	for _, s := range servers {
 		for _, t := range s.Tools {
-			if t.Name == name || qualified(s, t) == name {
+			if names = append(names, t.Name); t.Name == name || qualified(s, t) == name {
 				tool, matches = t, append(matches, qualified(s, t))
 			}
 		}
@@ -50,7 +53,7 @@ func show(w io.Writer, servers []catalog.Server, name string, asJSON bool) error
 	case noServer == nil:
 		showServer(w, server)
 	case len(matches) == 0:
-		return fmt.Errorf("%w; mcpkit search finds tools", noServer)
+		return fmt.Errorf("the catalog has no %q. %sSee mcpkit list, or mcpkit search", name, fault.DidYouMean(name, names))
 	case len(matches) > 1:
 		return fmt.Errorf("several servers have that tool; name one of %s", strings.Join(matches, ", "))
 	case asJSON:
@@ -87,11 +90,14 @@ func showServer(w io.Writer, server catalog.Server) {
 	writeTable(w, "\nSETTING\tDEFAULT\tMEANING", settings)
 	writeTable(w, "\nTOOL\tEFFECT\tNEEDS\tDESCRIPTION", tools)
 	writeTable(w, "\nKIND\tNAME\tDESCRIPTION", others)
-	example := ""
+	words := []string{"mcpkit", "install", server.Name, "--host", "HOST"}
 	if args := server.Example.MCPServers[server.Name].Args; len(args) > 0 {
-		example = " -- " + strings.Join(args, " ")
+		words = append(append(words, "--"), args...)
 	}
-	writeLine(w, "\nTo use it: mcpkit install %s --host HOST%s", server.Name, example)
+	for i, word := range words {
+		words[i] = hosts.ShellWord(word)
+	}
+	writeLine(w, "\nTo use it: %s", strings.Join(words, " "))
 }
 
 func showTool(w io.Writer, name string, tool catalog.Tool) {

@@ -10,10 +10,10 @@ import (
 	"path/filepath"
 	"runtime"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/history"
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hosts"
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/tap"
 	"github.com/mcpkit/mcpkit/internal/parent"
@@ -30,7 +30,8 @@ func newTapCommand() *cobra.Command {
 stray stdout and unanswered requests. In the host's config, make mcpkit the command
 and put "tap", "--" before the server's own command.
 
-The transcript holds all that the two say, so only you may read the file.`,
+The keys in the server's arguments and variables are masked. The transcript holds
+all else that the two say, so only you may read the file.`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return errors.New("give the server's command after --")
@@ -72,8 +73,9 @@ func openTapLog(path, command string) (*os.File, error) {
 		if err != nil {
 			return nil, fmt.Errorf("there is no folder for the transcript, so name a file with --log: %w", err)
 		}
-		path = filepath.Join(state, "tap", fmt.Sprintf("%s-%d-%s.log", time.Now().Format("2006-01-02-150405"), os.Getpid(), filepath.Base(command)))
-	} else if system, err := hosts.ThisSystem(); err == nil {
+		return history.Create(filepath.Join(state, "tap", filepath.Base(command)), "tap.log")
+	}
+	if system, err := hosts.ThisSystem(); err == nil {
 		path = system.ExpandHome(path) // since hosts do not
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {

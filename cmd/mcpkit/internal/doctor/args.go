@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/secret"
 )
 
 // runsElsewhere reports whether the arguments are for a shell or another
@@ -70,7 +72,7 @@ func (e *examination) looksLikePath(arg string) bool {
 	if first == "." || first == ".." || first == "~" || e.launch.World.IsAbs(arg) {
 		return true
 	}
-	isScript := slices.Contains([]string{".py", ".js", ".mjs", ".cjs", ".ts", ".jar", ".db", ".sqlite"}, filepath.Ext(arg)) && !strings.ContainsAny(arg, "@:= ")
+	isScript := secret.IsFileName(arg) && !strings.ContainsAny(arg, "@:= ")
 	return isScript || strings.ContainsAny(arg, `/\.`) && e.meantBy(arg) != ""
 }
 

@@ -73,9 +73,9 @@ func (e *examination) checkProgram(file string) bool {
 	case err != nil || info.IsDir():
 		e.report(Fault, "%s is a folder", "Name the program in it", file)
 	case !world.CanRun(info):
-		e.report(Fault, "%s lacks its execute bit", "Run: chmod +x %s", file, shellQuote(file))
+		e.report(Fault, "%s lacks its execute bit", "Run: chmod +x %s", file, hosts.ShellWord(file))
 	case world.Quarantined(file):
-		e.report(Fault, "macOS has quarantined %s as a download", "If you trust it, run: xattr -d com.apple.quarantine %s", file, shellQuote(file))
+		e.report(Fault, "macOS has quarantined %s as a download", "If you trust it, run: xattr -d com.apple.quarantine %s", file, hosts.ShellWord(file))
 	default:
 		return world.OS == hosts.Windows || !info.Mode().IsRegular() || e.checkInterpreter(file)
 	}
@@ -111,12 +111,4 @@ func (e *examination) checkInterpreter(script string) bool {
 		e.report(Fault, "%s needs %s, which is not installed", "Install it, or reinstall the server", script, interpreter)
 	}
 	return false
-}
-
-// shellQuote keeps a path one word when the user pastes a fix into a shell.
-func shellQuote(path string) string {
-	if isMadeOf(path, "/._-") {
-		return path
-	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }

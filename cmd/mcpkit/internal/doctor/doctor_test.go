@@ -135,6 +135,8 @@ func TestWhatPathsAndVariablesWillMean(t *testing.T) {
 		{name: "a variable that is not set", host: hosts.ClaudeCode, entry: with(`"env": {"K": "${NONE}"}`), want: []string{"warning 1:0 env.K uses NONE"}},
 		{name: "a variable that is set", host: hosts.ClaudeCode, entry: `{"command": "${HOME}/bin/server"}`},
 		{name: "a password with a dollar", entry: with(`"env": {"K": "a$HUNTER2"}`)},
+		{name: "a password with a dollar in args", entry: with(`"args": ["--password", "a$HUNTER2", "db://me:a%ABc%21@db"]`)},
+		{name: "a key's variable without braces", entry: with(`"env": {"K": "$API_KEY"}`), want: []string{"in env.K, which is passed on as the text $API_KEY"}},
 		{name: "a variable that the program expands", entry: with(`"args": ["Authorization:${AUTH}"], "env": {"AUTH": "hunter2"}`)},
 		{name: "valid escapes", os: hosts.Windows, entry: `{"command": "C:\tools\new\bin.exe"}`, want: []string{`backslashes in C:\tools\new\bin.exe were read as escapes`, "twice"}},
 		{name: "an invalid escape", os: hosts.Windows, entry: `{"command": "C:\tools\new\x.exe"}`, want: []string{"fault 1:34 the single backslashes in this string were read as escapes"}},

@@ -36,10 +36,7 @@ func (e *examination) secrets() *secret.Masker {
 	if e.masker == nil {
 		e.masker = &secret.Masker{}
 		e.masker.AddEntry(e.launch.Entry)
-		for _, variable := range e.config.System.Env {
-			name, value, _ := strings.Cut(variable, "=")
-			e.masker.AddNamed(name, value)
-		}
+		e.masker.AddEnviron(e.config.System.Env)
 	}
 	return e.masker
 }
@@ -93,7 +90,7 @@ func (e *examination) inspect() bool {
 
 func (e *examination) mayLaunch() bool {
 	if e.doctor.Launch && e.config.Project != "" && !e.doctor.TrustProjects {
-		e.Skipped = "not started: name a project's config with --config to allow that"
+		e.Skipped = "not started, as anyone may have written a project's config; name it with --config to allow that"
 		return false
 	}
 	return e.doctor.Launch
@@ -123,12 +120,12 @@ func (e *examination) checkVariables() (known bool) {
 	for _, place := range slices.Sorted(maps.Keys(e.launch.Leftovers)) {
 		for _, v := range e.launch.Leftovers[place] {
 			_, ownVariable := e.launch.Env[v.Name]
-			switch inValue := strings.Contains(place, "."); {
+			switch {
 			case v.Outcome == hosts.Deferred:
 				if known = false; e.doctor.Launch {
 					e.Skipped = fmt.Sprintf("not started: only %s knows the value of %s", e.host.Title, v.Text)
 				}
-			case inValue && !strings.HasPrefix(v.Text, "${") && e.config.System.Getenv(v.Name) == "": // part of a password, more likely
+			case e.isPartOfPassword(place, v):
 			case v.Outcome == hosts.Unset:
 				e.report(Warning, "%s uses %s, which is not set in this shell", "Set it where %s is started, or write the value itself",
 					public(place), public(v.Name), e.host.Title)
@@ -140,6 +137,17 @@ func (e *examination) checkVariables() (known bool) {
 		}
 	}
 	return known
+}
+
+// isPartOfPassword tells pa$SWORD from a variable such as $API_KEY.
+func (e *examination) isPartOfPassword(place string, v hosts.Leftover) bool {
+	if strings.HasPrefix(v.Text, "${") || e.config.System.Getenv(v.Name) != "" {
+		return false
+	}
+	if strings.Contains(v.Name, "_") && e.secrets().Mask(v.Text) == secret.Hidden {
+		return false
+	}
+	return strings.Contains(place, ".") || e.secrets().Holds(v.Text)
 }
 
 func (e *examination) checkURL() bool {

@@ -14,9 +14,6 @@ import (
 	"github.com/mcpkit/mcpkit/pkg/catalog"
 )
 
-// PlainName describes the names that every host and model API takes.
-const PlainName = "1 to 64 letters, digits, _ and -"
-
 var (
 	errSilent = errors.New("there was no answer")
 	errMerged = errors.New("its answer was on the same line as other output")
@@ -75,8 +72,8 @@ func (e *examination) checkTools(tools []client.Tool) {
 		switch limit := e.host.MaxNameLength; {
 		case seen[tool.Name]:
 			e.report(Fault, "two tools are named %q", remove, tool.Name)
-		case !IsPlainName(tool.Name):
-			e.report(Fault, "the tool name %q is not %s, as model APIs require", remove, tool.Name, public(PlainName))
+		case !hosts.IsPlainName(tool.Name):
+			e.report(Fault, "the tool name %q is not %s, as model APIs require", remove, tool.Name, public(hosts.PlainName))
 		case limit > 0 && len(e.Name)+len(tool.Name) > limit:
 			e.report(Fault, "with the server's name, that of the tool %s is over the %d characters that %s allows", "Give the server a shorter name", tool.Name, limit, e.host.Title)
 		}
@@ -108,12 +105,4 @@ func (e *examination) checkTools(tools []client.Tool) {
 func isWidelyRejected(problem string) bool {
 	atRoot := !strings.Contains(problem, " at /")
 	return strings.HasPrefix(problem, `an array without "items"`) || atRoot && !strings.Contains(problem, "def") && !strings.Contains(problem, "$ref")
-}
-
-// IsPlainName reports whether a name is a [PlainName].
-func IsPlainName(name string) bool { return name != "" && len(name) <= 64 && isMadeOf(name, "_-") }
-
-// isMadeOf reports whether text holds only ASCII letters, digits and others.
-func isMadeOf(text, others string) bool {
-	return strings.Trim(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"+others) == ""
 }

@@ -5,6 +5,7 @@ package secret
 import (
 	"cmp"
 	"net/url"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,6 +32,9 @@ type Masker struct {
 
 // Mask returns text with each secret replaced.
 func (m *Masker) Mask(text string) string {
+	if !slices.ContainsFunc(m.values, func(value string) bool { return strings.Contains(text, value) }) {
+		return text // which is far quicker to find out
+	}
 	if m.replacer == nil {
 		slices.SortFunc(m.values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 		var pairs []string
@@ -42,6 +46,11 @@ func (m *Masker) Mask(text string) string {
 	return m.replacer.Replace(text)
 }
 
+// Holds reports whether text is part of a secret.
+func (m *Masker) Holds(text string) bool {
+	return slices.ContainsFunc(m.values, func(value string) bool { return strings.Contains(value, text) })
+}
+
 // Add hides values, also where they are quoted, encoded, or split into lines or words.
 func (m *Masker) Add(values ...string) {
 	for _, value := range values {
@@ -51,16 +60,26 @@ func (m *Masker) Add(values ...string) {
 		quoted := strconv.Quote(value)
 		m.values, m.replacer = append(m.values, value, quoted[1:len(quoted)-1], url.QueryEscape(value)), nil
 		for word := range strings.FieldsSeq(value) {
-			if word != value && len(word) >= minUnnamed && word != "Bearer" {
+			if word != value && len(word) >= minUnnamed && !isScheme(word) {
 				m.values = append(m.values, word)
 			}
 		}
 	}
 }
 
-// AddNamed hides a value if its name is a secret's, and the credentials in it
+// AddEnviron hides the secrets among a process's variables. Short values are
+// settings, as in KEYTIMEOUT=100.
+func (m *Masker) AddEnviron(environ []string) {
+	for _, variable := range environ {
+		if name, value, _ := strings.Cut(variable, "="); len(value) >= minUnnamed {
+			m.addNamed(name, value)
+		}
+	}
+}
+
+// addNamed hides a value if its name is a secret's, and the credentials in it
 // if it is a URL.
-func (m *Masker) AddNamed(name, value string) {
+func (m *Masker) addNamed(name, value string) {
 	if isSecretName(name) {
 		m.Add(value)
 	}
@@ -72,7 +91,7 @@ func (m *Masker) AddNamed(name, value string) {
 func (m *Masker) AddEntry(entry hostconfig.Entry) {
 	for _, table := range []map[string]string{entry.Env, entry.Headers} {
 		for name, value := range table {
-			if m.AddNamed(name, value); len(value) >= minUnnamed && !isPath(value) {
+			if m.addNamed(name, value); len(value) >= minUnnamed && !isPath(value) {
 				m.Add(value)
 			}
 		}
@@ -90,14 +109,16 @@ func (m *Masker) addArgs(args []string) {
 	flag := ""
 	for _, arg := range args {
 		name, value, joined := strings.Cut(arg, "=")
-		if isFlag := strings.HasPrefix(arg, "-"); !isFlag {
-			m.AddNamed(flag, arg)
+		// A key may start with a hyphen, but is longer than a short flag.
+		isKey := isSecretName(flag) && len(arg) >= minUnnamed && !strings.HasPrefix(arg, "--")
+		if isKey || !strings.HasPrefix(arg, "-") {
+			m.addNamed(flag, arg)
 			flag = ""
 		} else if flag = arg; joined {
 			flag = ""
 		}
 		if joined && !strings.ContainsAny(name, "/ ") {
-			m.AddNamed(name, value)
+			m.addNamed(name, value)
 		}
 		m.addParts(arg)
 	}
@@ -113,11 +134,13 @@ func (m *Masker) addParts(arg string) {
 	for word := range strings.FieldsFuncSeq(arg, func(r rune) bool { return strings.ContainsRune(" \t\n\"'{}", r) }) {
 		m.addURL(word)
 		for part := range strings.FieldsFuncSeq(word, func(r rune) bool { return strings.ContainsRune("=:;,&", r) }) {
-			isNamed := isSecretName(name) && !strings.ContainsAny(name, "/.") && part != "Bearer"
+			isNamed := (isSecretName(name) || strings.EqualFold(name, "pwd")) && !strings.ContainsAny(name, "/.") && !isScheme(part)
 			if isNamed || looksRandom(part) && !strings.Contains(word, "://") {
 				m.Add(part)
 			}
-			name = part
+			if !isScheme(part) {
+				name = part
+			}
 		}
 	}
 }
@@ -138,8 +161,8 @@ func (m *Masker) addURL(address string) {
 		user, password, _ := strings.Cut(rest[:at], ":")
 		add(cmp.Or(password, user))
 	}
-	path, query, _ := strings.Cut(rest, "?")
-	for _, segment := range strings.Split(path, "/")[1:] {
+	place, query, _ := strings.Cut(rest, "?")
+	for _, segment := range strings.Split(place, "/")[1:] {
 		if len(segment) >= minURLSegment {
 			add(segment)
 		}
@@ -163,16 +186,24 @@ func isSecretName(name string) bool {
 		holds("key", "token", "secret", "pass", "auth", "credential", "cookie", "bearer", "dsn")
 }
 
+// isScheme is true of the word that stands before the secret in an Authorization header.
+func isScheme(word string) bool { return word == "Bearer" || word == "Basic" }
+
 func isPath(value string) bool {
 	isDrive := len(value) > 2 && value[1] == ':' && !strings.Contains(value[2:], ":")
 	return isDrive || strings.HasPrefix(value, "${") || strings.IndexAny(value, `/\~.`) == 0 && !strings.ContainsAny(value, "+=")
 }
 
+// IsFileName reports whether a word ends as the files do that servers are given.
+func IsFileName(word string) bool {
+	return slices.Contains([]string{".py", ".js", ".mjs", ".cjs", ".ts", ".jar", ".db", ".sqlite"}, path.Ext(word))
+}
+
 // looksRandom is true of a word that mixes letters and digits, unless it is a
-// flag, a path, a package with its version or a number with its unit.
+// flag, a path, a file's name, a package with its version or a number with its unit.
 func looksRandom(value string) bool {
 	const digits = "0123456789"
-	return len(value) >= minUnnamed && !isPath(value) && value[0] != '-' && !strings.Contains(value, "@") &&
+	return len(value) >= minUnnamed && !isPath(value) && !IsFileName(value) && value[0] != '-' && !strings.Contains(value, "@") &&
 		strings.ContainsAny(value, digits) && strings.ToLower(value) != strings.ToUpper(value) &&
 		!slices.Contains([]string{"KiB", "MiB", "GiB", "KB", "MB", "GB", "ms", "s"}, strings.TrimLeft(value, digits))
 }

@@ -22,6 +22,8 @@ func TestSecretsAreHiddenWhereverTheyAre(t *testing.T) {
 		{Command: "/opt/my tools/server --api-key swordfish"},
 		args("--token", "swordfish"),
 		args("-p", "swordfish"),
+		args("Driver=x;Uid=me;Pwd=swordfish;"),
+		args("--header", "Authorization: Basic swordfish"),
 		args("--api-key=swordfish"),
 		args("--token swordfish"),
 		args("-e", "GITHUB_TOKEN=swordfish"),
@@ -36,6 +38,9 @@ func TestSecretsAreHiddenWhereverTheyAre(t *testing.T) {
 		m.AddEntry(entry)
 		servertest.Lacks(t, m.Mask(fmt.Sprintf("bad key swordfish, from %+v", entry)), "swordfish")
 	}
+	var hyphened Masker
+	hyphened.AddEntry(args("--token", "-swordfish"))
+	servertest.Lacks(t, hyphened.Mask("-swordfish"), "swordfish")
 	for _, value := range []string{"ghp_a1b2c3", "https://example.test/s/0123456789abcdefghij/mcp"} {
 		var m Masker
 		m.AddEntry(args(value))
@@ -46,11 +51,12 @@ func TestSecretsAreHiddenWhereverTheyAre(t *testing.T) {
 func TestWhatIsHarmlessStaysReadable(t *testing.T) {
 	entry := hostconfig.Entry{
 		Command: `C:\Program Files\node20\node.exe`,
-		Args:    strings.Fields(`-y @scope/server@1.2.3 /srv/data2024 C:\v2\x.db --token-file /etc/t --max-result-bytes 512KiB --read-only stdio http://127.0.0.1:8080/mcp`),
+		Args:    strings.Fields(`-y @scope/server@1.2.3 /srv/data2024 C:\v2\x.db --token-file /etc/t --max-result-bytes 512KiB --read-only stdio sales2024.db http://127.0.0.1:8080/mcp`),
 		Env:     map[string]string{"PATH": "/srv/data2024", "DEBUG": "true"},
 	}
 	var m Masker
 	m.AddEntry(entry)
+	m.AddEnviron([]string{"KEYTIMEOUT=512", "PWD=/srv/data2024"})
 	if text := fmt.Sprint(entry.Command, entry.Args, entry.Env); m.Mask(text) != text {
 		t.Error(m.Mask(text))
 	}

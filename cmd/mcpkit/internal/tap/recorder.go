@@ -49,9 +49,10 @@ type recorder struct {
 	backlog, dropped int
 }
 
-func startRecorder(log io.Writer, full bool, complain func(error)) *recorder {
+func startRecorder(log io.Writer, full bool, mask func(string) string, complain func(error)) *recorder {
 	r := &recorder{wake: make(chan struct{}, 1), stopping: make(chan struct{}), stopped: make(chan struct{})}
-	go r.run(bufio.NewWriterSize(log, 64<<10), full, complain)
+	buffered := bufio.NewWriterSize(log, 64<<10)
+	go r.run(newTranscript(buffered, full, mask), buffered, complain)
 	return r
 }
 
@@ -84,9 +85,8 @@ func (r *recorder) stop() {
 	}
 }
 
-func (r *recorder) run(log *bufio.Writer, full bool, complain func(error)) {
+func (r *recorder) run(t *transcript, log *bufio.Writer, complain func(error)) {
 	defer close(r.stopped)
-	t := newTranscript(log, full)
 	overdue := time.NewTicker(patience / 4)
 	defer overdue.Stop()
 	for failed, last := false, false; !last; {

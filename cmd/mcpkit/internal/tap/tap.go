@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/child"
+	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hostconfig"
+	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/secret"
 )
 
 // stderrTime is how long a host that does not read stderr can delay the end.
@@ -31,7 +33,10 @@ type Tap struct {
 // Run runs the server until it has ended and its output is passed on, or until
 // ctx ends, which terminates it. It returns the server's exit status.
 func (t Tap) Run(ctx context.Context, cmd *exec.Cmd) (status int, err error) {
-	r := startRecorder(t.Log, t.Full, func(err error) { fmt.Fprintln(t.Stderr, "mcpkit: cannot write the transcript:", err) })
+	secrets := new(secret.Masker)
+	secrets.AddEntry(hostconfig.Entry{Args: cmd.Args[1:]})
+	secrets.AddEnviron(cmd.Environ())
+	r := startRecorder(t.Log, t.Full, secrets.Mask, func(err error) { fmt.Fprintln(t.Stderr, "mcpkit: cannot write the transcript:", err) })
 	defer r.stop()
 	dir, _ := os.Getwd() // only to be shown
 	r.note("%s: starting %q in %s", time.Now().Format("2006-01-02 -07:00"), cmd.Args, dir)

@@ -39,6 +39,7 @@ var marks = [...]string{host: "->", stdout: "<-", stderr: "stderr"}
 type transcript struct {
 	log  io.Writer
 	full bool
+	mask func(string) string
 	// partial holds each stream's unfinished line, and skipped what that has
 	// had beyond the limit.
 	partial [ourselves][]byte
@@ -62,8 +63,8 @@ type request struct {
 	excused, flagged bool
 }
 
-func newTranscript(log io.Writer, full bool) *transcript {
-	return &transcript{log: log, full: full, open: map[requestKey]*request{}}
+func newTranscript(log io.Writer, full bool, mask func(string) string) *transcript {
+	return &transcript{log: log, full: full, mask: mask, open: map[requestKey]*request{}}
 }
 
 func (t *transcript) add(c chunk) {
@@ -183,18 +184,19 @@ func (t *transcript) line(at time.Time, mark, format string, args ...any) {
 	fmt.Fprintf(t.log, "%s %s %s\n", at.Format("15:04:05.000"), mark, strings.TrimRight(fmt.Sprintf(format, args...), " "))
 }
 
-// shown returns others' text on one line, with nothing that a terminal obeys.
+// shown returns others' text on one line, with no secret and nothing that a
+// terminal obeys. It masks before it cuts, or half a secret could remain.
 func (t *transcript) shown(data []byte) string {
-	var more string
-	if !t.full && len(data) > maxShown {
+	text, more := t.mask(string(data)), ""
+	if !t.full && len(text) > maxShown {
 		end := maxShown
-		for end > maxShown-utf8.UTFMax && !utf8.RuneStart(data[end]) {
+		for end > maxShown-utf8.UTFMax && !utf8.RuneStart(text[end]) {
 			end--
 		}
-		data, more = data[:end], fmt.Sprintf(" [and %d more bytes; --full logs them]", len(data)-end)
+		text, more = text[:end], fmt.Sprintf(" [and %d more bytes; --full logs them]", len(text)-end)
 	}
-	if !utf8.Valid(data) || bytes.ContainsFunc(data, func(r rune) bool { return unicode.IsControl(r) && r != '\t' || r == '\uFEFF' }) {
-		return strconv.Quote(string(data)) + more
+	if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\t' || r == '\uFEFF' }) {
+		return strconv.Quote(text) + more
 	}
-	return string(data) + more
+	return text + more
 }

@@ -15,7 +15,7 @@ var noon = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 
 func TestTranscript(t *testing.T) {
 	var log strings.Builder
-	script := newTranscript(&log, false)
+	script := newTranscript(&log, false, strings.Clone)
 	at := noon
 	say := func(from source, text string) {
 		at = at.Add(time.Millisecond)
@@ -60,7 +60,7 @@ func TestLongMessagesAreCutOnlyWithANote(t *testing.T) {
 	long := "x" + strings.Repeat("é", maxShown)
 	for full, want := range map[bool]string{false: "é [and 2002 more bytes; --full logs them]\n", true: long + "\n"} {
 		var log strings.Builder
-		newTranscript(&log, full).add(chunk{noon, stderr, []byte(long + "\n")})
+		newTranscript(&log, full, strings.Clone).add(chunk{noon, stderr, []byte(long + "\n")})
 		servertest.Contains(t, log.String(), want)
 	}
 }
@@ -71,7 +71,7 @@ func FuzzTranscript(f *testing.F) {
 	f.Add("[]\n\n", "\xff\x1b[2J")
 	f.Fuzz(func(t *testing.T, fromHost, fromServer string) {
 		var log strings.Builder
-		script := newTranscript(&log, false)
+		script := newTranscript(&log, false, strings.Clone)
 		script.add(chunk{noon, host, []byte(fromHost)})
 		script.add(chunk{noon, stdout, []byte(fromServer)})
 		script.finish(noon)
