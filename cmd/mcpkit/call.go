@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"time"
 
@@ -14,7 +13,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/client"
+	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hostconfig"
 	"github.com/mcpkit/mcpkit/pkg/fault"
+
+	"github.com/mcpkit/mcpkit/internal/jsonview"
 )
 
 type callCommand struct {
@@ -79,7 +81,7 @@ func (c *callCommand) run(ctx context.Context, words, command []string) error {
 	case tool == "" && c.prompt == "" && (len(words) > 0 || c.arguments != ""):
 		return usagef("name the tool before its arguments")
 	}
-	arguments, err := parseArguments(c.arguments, c.stdin, words)
+	arguments, err := parseArguments(ctx, c.arguments, c.stdin, words)
 	if err != nil {
 		return err
 	}
@@ -123,29 +125,13 @@ func (c *callCommand) target(command []string) (client.Target, error) {
 		if !ok {
 			return target, usagef("write a header as 'NAME: VALUE'")
 		}
-		value, err := expandVariables(value)
+		value, err := hostconfig.Expand(value) // so that a token need not be on the command line, where other users can read it
 		if err != nil {
-			return target, err
+			return target, usageError{err}
 		}
 		target.Headers[strings.TrimSpace(name)] = strings.TrimSpace(value)
 	}
 	return target, nil
-}
-
-// expandVariables replaces each ${VAR}, so that a token need not be on the
-// command line, where other users can read it.
-func expandVariables(text string) (string, error) {
-	before, rest, _ := strings.Cut(text, "${")
-	name, after, found := strings.Cut(rest, "}")
-	if !found {
-		return text, nil
-	}
-	value, set := os.LookupEnv(name)
-	if !set {
-		return "", usagef("the variable %s is not set", name)
-	}
-	after, err := expandVariables(after)
-	return before + value + after, err
 }
 
 func (c *callCommand) callTool(ctx context.Context, server *client.Client, name string, arguments callArguments) error {
@@ -167,7 +153,7 @@ func (c *callCommand) callTool(ctx context.Context, server *client.Client, name 
 }
 
 func (c *callCommand) fetch(ctx context.Context, server *client.Client, method, subject string, params any) error {
-	encoded, err := json.Marshal(params, client.Lenient)
+	encoded, err := json.Marshal(params, jsonview.Lenient)
 	if err != nil {
 		return err
 	}

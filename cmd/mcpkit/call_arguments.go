@@ -1,7 +1,7 @@
 package main
 
 import (
-	"bytes"
+	"context"
 	"io"
 	"slices"
 	"strings"
@@ -10,8 +10,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding"
 
-	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/client"
 	"github.com/mcpkit/mcpkit/pkg/textenc"
+
+	"github.com/mcpkit/mcpkit/internal/jsonview"
 )
 
 // callArguments are a call's arguments, in the order given.
@@ -23,11 +24,11 @@ type callArgument struct {
 	json      jsontext.Value
 }
 
-func parseArguments(object string, stdin io.Reader, pairs []string) (callArguments, error) {
+func parseArguments(ctx context.Context, object string, stdin io.Reader, pairs []string) (callArguments, error) {
 	data := jsontext.Value(object)
 	if object == "-" {
 		var err error
-		if data, err = io.ReadAll(textenc.NewReader(stdin, encoding.Nop)); err != nil {
+		if data, err = readAll(ctx, textenc.NewReader(stdin, encoding.Nop)); err != nil {
 			return nil, err
 		}
 	}
@@ -53,18 +54,33 @@ func parseArguments(object string, stdin io.Reader, pairs []string) (callArgumen
 	return arguments, nil
 }
 
+// readAll gives up at Ctrl-C, which does not end a read from a terminal.
+func readAll(ctx context.Context, r io.Reader) ([]byte, error) {
+	var data []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		data, err = io.ReadAll(r)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return data, err
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
 // membersOf returns those of a valid JSON object in order, or none for any other value.
 func membersOf(object jsontext.Value) (members callArguments) {
 	if object.Kind() != '{' {
 		return nil
 	}
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(object), client.Lenient)
-	for _, _ = decoder.ReadToken(); decoder.PeekKind() == '"'; {
-		token, _ := decoder.ReadToken()
-		key := token.String()
-		value, _ := decoder.ReadValue()
-		members = append(members, callArgument{key: key, json: value.Clone()})
-	}
+	_ = jsonview.Each(object, func(name, value jsontext.Value) bool {
+		key, _ := jsontext.AppendUnquote(nil, name) // mends broken UTF-8
+		members = append(members, callArgument{key: string(key), json: value})
+		return true
+	}, jsonview.Lenient) // which finds no fault
 	return members
 }
 
@@ -106,9 +122,9 @@ func textProperties(schema jsontext.Value) func(key string) bool {
 	var object struct {
 		Properties map[string]jsontext.Value `json:"properties"`
 	}
-	_ = json.Unmarshal(schema, &object, client.Lenient) // a broken schema says nothing
+	_ = json.Unmarshal(schema, &object, jsonview.Lenient) // a broken schema says nothing
 	return func(key string) bool {
 		var property propertyType
-		return json.Unmarshal(object.Properties[key], &property, client.Lenient) == nil && property.allowsText()
+		return json.Unmarshal(object.Properties[key], &property, jsonview.Lenient) == nil && property.allowsText()
 	}
 }

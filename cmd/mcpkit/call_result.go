@@ -18,6 +18,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/client"
+
+	"github.com/mcpkit/mcpkit/internal/jsonview"
 )
 
 // A callResult is that of a tool, a resource or a prompt.
@@ -47,7 +49,7 @@ type contentBlock struct {
 // print shows a result. subject names the files that it saves.
 func (c *callCommand) print(subject string, encoded jsontext.Value) (err error) {
 	var result callResult
-	malformed := json.Unmarshal(encoded, &result, client.Lenient) != nil
+	malformed := json.Unmarshal(encoded, &result, jsonview.Lenient) != nil
 	switch {
 	case c.raw:
 		err = writeJSON(c.stdout, encoded)
@@ -180,7 +182,7 @@ func offerRow(list client.List, definition jsontext.Value) []string {
 			Required   []string       `json:"required"`
 		} `json:"inputSchema"`
 	}
-	_ = json.Unmarshal(definition, &offer, client.Lenient) // show what there is
+	_ = json.Unmarshal(definition, &offer, jsonview.Lenient) // show what there is
 	for _, property := range membersOf(offer.Schema.Properties) {
 		offer.Arguments = append(offer.Arguments, argument{property.key, slices.Contains(offer.Schema.Required, property.key)})
 	}

@@ -15,7 +15,7 @@ func newGatewayCommand() *cobra.Command {
 		DisableFlagParsing: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			process := common.Process{Args: args, Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr()}
-			return exitStatus(process.Run(gateway.Server(expandVariables)))
+			return exitStatus(process.Run(gateway.Server()))
 		},
 	}
 }

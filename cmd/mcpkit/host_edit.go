@@ -15,13 +15,14 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 
-	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/client"
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/doctor"
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hostconfig"
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hosts"
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/rewrite"
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/secret"
 	"github.com/mcpkit/mcpkit/pkg/safepath"
+
+	"github.com/mcpkit/mcpkit/internal/jsonview"
 )
 
 // editFlags are what install and uninstall share.
@@ -32,7 +33,7 @@ type editFlags struct {
 
 func (f *editFlags) add(cmd *cobra.Command) {
 	f.placeFlags.add(cmd, "")
-	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "show the change, and write nothing")
+	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "show the change, and leave the config as it is")
 	addJSONFlag(cmd, &f.asJSON)
 }
 
@@ -125,7 +126,7 @@ func (e edit) entryIn(file *hostconfig.File) hostconfig.Entry {
 
 func sameEntry(a, b hostconfig.Entry) bool {
 	first, second := a.Raw.Clone(), b.Raw.Clone()
-	_, _ = first.Canonicalize(client.Lenient), second.Canonicalize(client.Lenient) // an absent one stays empty
+	_, _ = first.Canonicalize(jsonview.Lenient), second.Canonicalize(jsonview.Lenient) // an absent one stays empty
 	return slices.Equal(first, second)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -27,7 +28,8 @@ func newInstallCommand() *cobra.Command {
 The server is first started once, as the host would start it, to prove that the
 entry works. The old config is backed up, and all else in it stays as it is.`,
 		Example: `  mcpkit install filesystem --host claude-desktop -- ~/notes
-  mcpkit install sqlite --host vscode --project --name sales -- sales.db --write`,
+  mcpkit install sqlite --host vscode --project --name sales -- sales.db --write
+  mcpkit install gateway --host cursor -- --config servers.json`,
 		Args: exactlyOne("a server; mcpkit list shows them"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return c.run(cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr(), args[0], args[1:])
@@ -67,6 +69,9 @@ func (c *installCommand) run(ctx context.Context, stdout, stderr io.Writer, serv
 	examiner := doctor.Doctor{Launch: true, Timeout: startTime, TrustProjects: true}
 	examiner.PathsOf = func(string, []string) ([]string, bool) { return made.paths, true }
 	proof := examiner.CheckEntry(ctx, config, hostconfig.Entry{Name: e.name, Command: made.Command, Args: made.Args, Env: made.Env}, made.secrets)
+	if proof.Findings.Count(doctor.Fault) > 0 { // beside which a warning is the same news, or can wait
+		proof.Findings = slices.DeleteFunc(proof.Findings, func(f doctor.Finding) bool { return f.Level != doctor.Fault })
+	}
 	writeFindings(stderr, "", proof.Findings)
 	switch {
 	case proof.Findings.Count(doctor.Fault) > 0:
@@ -75,6 +80,9 @@ func (c *installCommand) run(ctx context.Context, stdout, stderr io.Writer, serv
 		writeLine(stderr, "The server was %s.", proof.Skipped)
 	case !c.edit.asJSON:
 		writeLine(stdout, "The server starts, and offers %s.", plural(*proof.Tools, "tool"))
+	}
+	if made.lacksFolders {
+		writeLine(stderr, "No folder was named after --, so the server has only those that %s offers it, which may be none.", config.Host.Title)
 	}
 	return c.edit.finish(ctx, stdout, e, report, "Installed "+e.name+" in")
 }

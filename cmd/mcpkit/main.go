@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/mcpkit/mcpkit/pkg/version"
 )
@@ -53,6 +54,12 @@ func newRootCommand() *cobra.Command {
 		err := writeUsage(cmd)
 		cmd.SetOut(out)
 		fmt.Fprint(out, strings.ReplaceAll(usage.String(), mark, strings.Repeat(" ", len(mark))))
+		return err
+	})
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown && takesServerArgs(cmd) {
+			return fmt.Errorf("%w; the server's own flags go after --", err)
+		}
 		return err
 	})
 	root.AddCommand(
@@ -101,11 +108,13 @@ func splitAtDash(cmd *cobra.Command, args []string) (before, after []string) {
 	return args, nil
 }
 
+func takesServerArgs(cmd *cobra.Command) bool { return strings.Contains(cmd.Use, "-- ") }
+
 // exactlyOne accepts one argument before any --, and names it if it is missing.
 func exactlyOne(what string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		before, after := splitAtDash(cmd, args)
-		takesMore := strings.Contains(cmd.Use, "-- ")
+		takesMore := takesServerArgs(cmd)
 		switch {
 		case len(before) == 0:
 			return fmt.Errorf("name %s", what)

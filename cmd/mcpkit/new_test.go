@@ -37,7 +37,7 @@ func TestNewServerBuildsPassesItsTestAndJoinsTheCatalog(t *testing.T) {
 	run(filepath.Join(checkout, "pkg"), scaffold("team-wiki"), true)
 	servertest.Contains(t, run(checkout, scaffold("team-wiki"), false), "already there")
 	servertest.Contains(t, run(t.TempDir(), scaffold("other"), false), "not in a checkout")
-	for _, name := range []string{"../x", "Wiki", "a_b", "mcp-x", "internal", "aux"} {
+	for _, name := range []string{"../x", "Wiki", "a_b", "mcp-x", "internal", "aux", "gateway"} {
 		run(checkout, scaffold(name), false)
 	}
 

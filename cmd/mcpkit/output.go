@@ -12,11 +12,11 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/term"
 
-	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/client"
+	"github.com/mcpkit/mcpkit/internal/jsonview"
 )
 
 func writeJSON(w io.Writer, value any) error {
-	encoded, err := json.Marshal(value, jsontext.WithIndent("  "), json.Deterministic(true), client.Lenient)
+	encoded, err := json.Marshal(value, jsontext.WithIndent("  "), json.Deterministic(true), jsonview.Lenient)
 	if err == nil {
 		_, err = fmt.Fprintf(w, "%s\n", printable(string(encoded)))
 	}

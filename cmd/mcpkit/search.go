@@ -18,9 +18,12 @@ func newSearchCommand() *cobra.Command {
 		Use:               "search WORD...",
 		Short:             "Find tools in the catalog",
 		Long:              "Find the tools that match the most of the words, best first. The exit status is 1 if none matches any.",
-		Args:              cobra.MinimumNArgs(1),
+		Args:              cobra.ArbitraryArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return usagef("give the words to look for")
+			}
 			servers, err := source.load()
 			if err != nil {
 				return err

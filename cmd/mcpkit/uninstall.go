@@ -3,11 +3,13 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hostconfig"
+	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hosts"
 	"github.com/mcpkit/mcpkit/pkg/fault"
 )
 
@@ -20,9 +22,7 @@ func newUninstallCommand() *cobra.Command {
 		Args:  exactlyOne("the entry to remove"),
 		ValidArgsFunction: func(*cobra.Command, []string, string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
 			if config, err := flags.config(); err == nil {
-				if file, err := hostconfig.Read(config.Path); err == nil {
-					names = file.Keys(config.Host.Key)
-				}
+				names = slices.DeleteFunc(serversIn(config), func(name string) bool { return name != oneLine(name) })
 			}
 			return names, cobra.ShellCompDirectiveNoFileComp
 		},
@@ -35,6 +35,9 @@ func newUninstallCommand() *cobra.Command {
 			e.apply = func(file *hostconfig.File) (*hostconfig.File, error) {
 				if file.Has(config.Host.Key, e.name) {
 					return file.Remove(config.Host.Key, e.name)
+				}
+				if project, err := config.System.ProjectConfig(config.Host); err == nil && slices.Contains(serversIn(project), e.name) {
+					return nil, fmt.Errorf("%s has no server named %q, but %s has; add --project", file.Path, e.name, project.Path)
 				}
 				names := file.Keys(config.Host.Key)
 				return nil, fmt.Errorf("%s has no server named %q. %sIt has: %s", file.Path, e.name, fault.DidYouMean(e.name, names), cmp.Or(strings.Join(names, ", "), "none"))
@@ -49,4 +52,13 @@ func newUninstallCommand() *cobra.Command {
 	flags.add(cmd)
 	cmd.Flags().StringVar(&name, "name", "", "remove the entry `NAME`, as given to install")
 	return cmd
+}
+
+// serversIn returns the names in a config, or none if it cannot be read.
+func serversIn(config hosts.Config) []string {
+	file, err := hostconfig.Read(config.Path)
+	if err != nil {
+		return nil
+	}
+	return file.Keys(config.Host.Key)
 }

@@ -15,7 +15,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 )
@@ -25,9 +24,6 @@ const MaxMessageBytes = 64 << 20
 
 // farewellTime bounds sending a cancellation to a server that may be stalled.
 const farewellTime = 500 * time.Millisecond
-
-// Lenient reads JSON as hosts do: repeated names and broken UTF-8 pass.
-var Lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 // ErrClosed is the error of a client after [Client.Close].
 var ErrClosed = errors.New("the connection was closed")

@@ -15,6 +15,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpkit/mcpkit/pkg/common/servertest"
+
+	"github.com/mcpkit/mcpkit/internal/jsonview"
 )
 
 func connectTo(t *testing.T, target Target, options Options) *Client {
@@ -151,7 +153,7 @@ func FuzzParseLine(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, line []byte) {
-		if len(ParseLine(line)) > 0 && !jsontext.Value(line).IsValid(Lenient) {
+		if len(ParseLine(line)) > 0 && !jsontext.Value(line).IsValid(jsonview.Lenient) {
 			t.Errorf("%q was taken for a message", line)
 		}
 	})

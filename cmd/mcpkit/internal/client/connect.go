@@ -12,6 +12,8 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/mcpkit/mcpkit/pkg/version"
+
+	"github.com/mcpkit/mcpkit/internal/jsonview"
 )
 
 // A Server is what a server says of itself.
@@ -163,7 +165,7 @@ func (c *Client) discover(ctx context.Context) error {
 
 func (c *Client) ask(ctx context.Context, method mcp.MCPMethod, params jsontext.Value) (g greeting, err error) {
 	result, err := c.Do(ctx, Request{Method: string(method), Params: params})
-	if err == nil && json.Unmarshal(result, &g, Lenient) != nil {
+	if err == nil && json.Unmarshal(result, &g, jsonview.Lenient) != nil {
 		err = fmt.Errorf("the server's answer to %s is malformed", method)
 	}
 	return g, err

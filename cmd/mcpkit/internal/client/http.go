@@ -17,6 +17,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/mcpkit/mcpkit/internal/jsonview"
 )
 
 const notOffered = "this client does not offer that"
@@ -144,7 +146,7 @@ func (l *httpLink) headers(method mcp.MCPMethod, params stdjson.RawMessage) http
 func (l *httpLink) learnHeaders(definitions []jsontext.Value) {
 	for _, definition := range definitions {
 		var tool Tool
-		if json.Unmarshal(definition, &tool, Lenient) == nil && bytes.Contains(tool.InputSchema, []byte("x-mcp-header")) {
+		if json.Unmarshal(definition, &tool, jsonview.Lenient) == nil && bytes.Contains(tool.InputSchema, []byte("x-mcp-header")) {
 			l.mirrored.Store(tool.Name, &mcp.Tool{Name: tool.Name, RawInputSchema: []byte(tool.InputSchema)})
 		} else {
 			l.mirrored.Delete(tool.Name)

@@ -8,6 +8,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/mcpkit/mcpkit/internal/jsonview"
 )
 
 // maxPages stops a server whose cursors never end.
@@ -45,7 +47,7 @@ func (c *Client) List(ctx context.Context, list List) ([]jsontext.Value, error) 
 		}
 		var page map[List]jsontext.Value
 		var items []jsontext.Value
-		if json.Unmarshal(result, &page, Lenient) != nil || json.Unmarshal(page[list], &items, Lenient) != nil {
+		if json.Unmarshal(result, &page, jsonview.Lenient) != nil || json.Unmarshal(page[list], &items, jsonview.Lenient) != nil {
 			return nil, fmt.Errorf("the server's answer to %s has no list of %s", method, list)
 		}
 		all = append(all, items...)
@@ -74,7 +76,7 @@ func ListAs[T any](ctx context.Context, c *Client, list List) ([]T, error) {
 	definitions, err := c.List(ctx, list)
 	items := make([]T, len(definitions))
 	for i, definition := range definitions {
-		if json.Unmarshal(definition, &items[i], Lenient) != nil {
+		if json.Unmarshal(definition, &items[i], jsonview.Lenient) != nil {
 			return nil, fmt.Errorf("item %d of the server's %s is malformed", i+1, list)
 		}
 	}

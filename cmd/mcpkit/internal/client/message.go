@@ -6,6 +6,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpkit/mcpkit/internal/jsonview"
 )
 
 // A Message is any JSON-RPC message.
@@ -26,7 +28,7 @@ func ParseLine(line []byte) []Message {
 	if jsontext.Value(line).Kind() == '[' {
 		into = &messages
 	}
-	if json.Unmarshal(line, into, Lenient) != nil {
+	if json.Unmarshal(line, into, jsonview.Lenient) != nil {
 		return nil
 	}
 	for _, m := range messages {

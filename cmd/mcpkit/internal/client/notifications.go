@@ -11,6 +11,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/mcpkit/mcpkit/internal/jsonview"
 )
 
 // relistenDelay is the pause before opening a stream that the server has ended.
@@ -40,7 +42,7 @@ func (c *Client) notified(method string, params jsontext.Value) {
 			Subscription jsontext.Value `json:"io.modelcontextprotocol/subscriptionId"`
 		} `json:"_meta"`
 	}
-	_ = json.Unmarshal(params, &n, Lenient) // a malformed one matches nothing
+	_ = json.Unmarshal(params, &n, jsonview.Lenient) // a malformed one matches nothing
 	switch method {
 	case "notifications/progress":
 		if report, ok := c.progress.Load(number(n.Token)); ok {

@@ -31,7 +31,7 @@ func (e *examination) checkCommand() {
 		e.report(Fault, `the quotes or spaces around "command" are taken as part of its name`, "Write %q", unquoted)
 	case hasArgs: // which are not shown, since any may be a secret
 		e.report(Fault, `"command" holds arguments, and all of it is taken as the program's name`,
-			`Write "command": %q, and move each argument to "args" as an item of its own`, program)
+			`Make it %q, and move each argument to "args" as an item of its own`, program)
 	case shell.ExpandHome(command) != command:
 		e.report(Fault, "%s does not expand ~, so %s means %s", "Write %q", e.host.Title, command, world.Resolve(command), shell.ExpandHome(command))
 	case world.IsBare(command) && shell.Locate(command) != "":

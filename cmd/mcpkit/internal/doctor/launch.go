@@ -12,6 +12,8 @@ import (
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/client"
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hosts"
 	"github.com/mcpkit/mcpkit/pkg/catalog"
+
+	"github.com/mcpkit/mcpkit/internal/jsonview"
 )
 
 var (
@@ -90,7 +92,7 @@ func (e *examination) checkTools(tools []client.Tool) {
 			Type    any    `json:"type"`
 			Dialect string `json:"$schema"`
 		}
-		switch err := json.Unmarshal(tool.OutputSchema, &output, client.Lenient); {
+		switch err := json.Unmarshal(tool.OutputSchema, &output, jsonview.Lenient); {
 		case tool.OutputSchema == nil:
 		case err != nil || output.Type != "object":
 			e.report(Fault, `the outputSchema of the tool %s lacks "type": "object", so many clients lose every tool`, remove, tool.Name)

@@ -15,6 +15,8 @@ import (
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hostconfig"
 	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/pkg/fault"
+
+	"github.com/mcpkit/mcpkit/internal/jsonview"
 )
 
 // defaultTimeout lets a server's own time limit speak first.
@@ -32,7 +34,7 @@ type entry struct {
 }
 
 // loadConfig tells mcpkit's servers to keep their tools from the config and from private.
-func loadConfig(path string, private []string, expand func(string) (string, error)) (entries []entry, err error) {
+func loadConfig(path string, private []string) (entries []entry, err error) {
 	listed, err := hostconfig.Load(path)
 	if err != nil {
 		return nil, err
@@ -53,7 +55,7 @@ func loadConfig(path string, private []string, expand func(string) (string, erro
 		if err != nil {
 			return nil, fmt.Errorf("%s, line %d: server %q: %w", path, given.Line, given.Name, err)
 		}
-		e.target, e.unstartable = targetOf(given, env, expand)
+		e.target, e.unstartable = targetOf(given, env)
 		entries = append(entries, e)
 	}
 	if len(entries) == 0 {
@@ -65,7 +67,7 @@ func loadConfig(path string, private []string, expand func(string) (string, erro
 // readOwnKeys reads the two keys that the gateway adds to the usual ones.
 func (e *entry) readOwnKeys(given hostconfig.Entry) error {
 	var keys map[string]jsontext.Value
-	if err := json.Unmarshal(given.Raw, &keys, client.Lenient); err != nil {
+	if err := json.Unmarshal(given.Raw, &keys, jsonview.Lenient); err != nil {
 		return err
 	}
 	for key, value := range keys {
@@ -90,11 +92,11 @@ func (e *entry) readOwnKeys(given hostconfig.Entry) error {
 	return nil
 }
 
-func targetOf(given hostconfig.Entry, env []string, expand func(string) (string, error)) (client.Target, error) {
+func targetOf(given hostconfig.Entry, env []string) (client.Target, error) {
 	var err error
 	fill := func(text string) string {
 		if err == nil {
-			text, err = expand(text)
+			text, err = hostconfig.Expand(text)
 		}
 		return text
 	}

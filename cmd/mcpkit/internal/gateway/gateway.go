@@ -36,8 +36,8 @@ type gateway struct {
 	publishing sync.Mutex
 }
 
-// Server returns the gateway's declaration. expand fills in ${VAR} in the config.
-func Server(expand func(string) (string, error)) common.Server {
+// Server returns the gateway's declaration.
+func Server() common.Server {
 	g := &gateway{metrics: newMetrics()}
 	return common.Server{
 		Name:        "gateway",
@@ -48,7 +48,7 @@ func Server(expand func(string) (string, error)) common.Server {
 		Tools:       lazyTools(),
 		Live:        true,
 		Subscribe:   g.subscribe,
-		Start:       func(ctx context.Context, rt *common.Runtime) error { return g.start(ctx, rt, expand) },
+		Start:       g.start,
 		Stop:        g.running.Wait,
 		MayOffer:    g.mayOffer,
 		Observe:     g.metrics.observe,
@@ -56,11 +56,11 @@ func Server(expand func(string) (string, error)) common.Server {
 	}
 }
 
-func (g *gateway) start(ctx context.Context, rt *common.Runtime, expand func(string) (string, error)) error {
+func (g *gateway) start(ctx context.Context, rt *common.Runtime) error {
 	if g.settings.Config == "" {
 		return errors.New("name the servers with --config FILE")
 	}
-	entries, err := loadConfig(g.settings.Config, slices.Concat(rt.OwnFiles(), rt.PrivateFiles()), expand)
+	entries, err := loadConfig(g.settings.Config, slices.Concat(rt.OwnFiles(), rt.PrivateFiles()))
 	if err != nil {
 		return err
 	}

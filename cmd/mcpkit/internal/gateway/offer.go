@@ -13,6 +13,8 @@ import (
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/client"
 	"github.com/mcpkit/mcpkit/pkg/catalog"
 	"github.com/mcpkit/mcpkit/pkg/common"
+
+	"github.com/mcpkit/mcpkit/internal/jsonview"
 )
 
 // An offer is one server's tools, prompts and resources as the gateway has them.
@@ -81,7 +83,7 @@ func (u *upstream) definitions(kind client.List) (all []definition) {
 	seen := map[[3]string]bool{}
 	for _, raw := range u.lists[kind] {
 		d := definition{raw: raw}
-		err := json.Unmarshal(raw, &d, client.Lenient)
+		err := json.Unmarshal(raw, &d, jsonview.Lenient)
 		if identity := [3]string{d.Name, d.URI, d.URITemplate}; u.usable(d, err) && !seen[identity] {
 			seen[identity] = true
 			all, names = append(all, d), append(names, d.Name)
@@ -129,7 +131,7 @@ func (u *upstream) prompt(d definition) common.Prompt {
 
 // ask sends a request that is not a tool call.
 func (u *upstream) ask(ctx context.Context, method mcp.MCPMethod, params any) (jsontext.Value, error) {
-	encoded, err := json.Marshal(params, client.Lenient)
+	encoded, err := json.Marshal(params, jsonview.Lenient)
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tailscale/hujson"
@@ -43,6 +45,22 @@ func (e Entry) Environ(base []string) []string {
 		env = append(env, name+"="+e.Env[name])
 	}
 	return env
+}
+
+// Expand replaces each ${VAR} and ${VAR:-default} from this process's variables.
+func Expand(text string) (string, error) {
+	before, rest, _ := strings.Cut(text, "${")
+	inside, after, found := strings.Cut(rest, "}")
+	if !found {
+		return text, nil
+	}
+	name, fallback, hasFallback := strings.Cut(inside, ":-")
+	value, set := os.LookupEnv(name)
+	if !set && !hasFallback {
+		return "", fmt.Errorf("the variable %s is not set", name)
+	}
+	after, err := Expand(after)
+	return before + cmp.Or(value, fallback) + after, err
 }
 
 // Entries returns the servers under a path of keys. Of a repeated name it

@@ -92,3 +92,13 @@ func TestLoadNamesThePlaceAndCauseButNotTheText(t *testing.T) {
 		servertest.Lacks(t, err.Error(), "hunter2")
 	}
 }
+
+func TestExpand(t *testing.T) {
+	t.Setenv("MCPKIT_SET", "${MCPKIT_UNSET}")
+	if got, err := Expand("$A ${MCPKIT_SET:-no} ${MCPKIT_UNSET:-yes} ${"); got != "$A ${MCPKIT_UNSET} yes ${" || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+	if _, err := Expand("${MCPKIT_UNSET}"); err == nil {
+		t.Error("a variable that is not set was accepted")
+	}
+}

@@ -23,6 +23,9 @@ type Config struct {
 
 // UserConfig returns the file that holds the user's servers.
 func (s System) UserConfig(host Host) (Config, error) {
+	if host.userDir == nil {
+		return Config{}, fmt.Errorf("the config of %s has no usual place", host.Title)
+	}
 	c := Config{Host: host, System: s, Path: filepath.Join(host.userDir(s), host.userFile)}
 	if !filepath.IsAbs(c.Path) {
 		return c, fmt.Errorf("cannot find the config of %s: the home folder is not set, or a variable names a relative folder", host.Title)
@@ -103,14 +106,14 @@ func (s System) possible(host Host) ([]Config, error) {
 // ConfigAt returns the config in a file that the user named. It is that of the
 // first of candidates that its path fits, or else its content.
 func (s System) ConfigAt(path string, candidates []Host) Config {
-	if !filepath.IsAbs(path) {
+	if path = s.ExpandHome(path); !filepath.IsAbs(path) {
 		path = filepath.Join(s.Dir, path)
 	}
 	c := Config{System: s, Path: filepath.Clean(path)}
 	for _, c.Host = range candidates {
-		known, _ := s.possible(c.Host) // then only its name can tell
-		if i := slices.IndexFunc(known, func(k Config) bool { return SameFile(k.Path, c.Path) }); i >= 0 {
-			return known[i]
+		usual, _ := s.possible(c.Host) // then only its name can tell
+		if i := slices.IndexFunc(usual, func(k Config) bool { return SameFile(k.Path, c.Path) }); i >= 0 {
+			return usual[i]
 		}
 		if dir, ok := cutPath(c.Path, c.Host.projectFile); ok {
 			c.Project = dir

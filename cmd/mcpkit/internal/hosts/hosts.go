@@ -58,7 +58,10 @@ const (
 	Gemini        = "gemini"
 )
 
-// All returns the known hosts.
+// Gateway is the name of mcpkit's gateway, which is both a server and a host.
+const Gateway = "gateway"
+
+// All returns the hosts whose configs have a usual place.
 func All() []Host {
 	return []Host{{
 		Name: ClaudeDesktop, Title: "Claude Desktop", Key: hostconfig.UsualKey,
@@ -109,9 +112,18 @@ func unknown() Host {
 	return Host{Title: "a desktop host", Key: hostconfig.UsualKey, Desktop: true, StrictSchemas: true}
 }
 
+// known returns the hosts that a user can name.
+func known() []Host {
+	return append(All(), Host{
+		Name: Gateway, Title: "mcpkit gateway", Key: hostconfig.UsualKey,
+		Comments: true, TrailingCommas: true, variables: braces,
+		Reload: "Restart the gateway",
+	})
+}
+
 // Names lists the known hosts.
 func Names() (names []string) {
-	for _, host := range All() {
+	for _, host := range known() {
 		names = append(names, host.Name)
 	}
 	return names
@@ -119,7 +131,7 @@ func Names() (names []string) {
 
 // Named returns a known host.
 func Named(name string) (Host, error) {
-	for _, host := range All() {
+	for _, host := range known() {
 		if host.Name == name {
 			return host, nil
 		}

@@ -13,6 +13,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hosts"
 )
 
 const (
@@ -34,6 +36,8 @@ func CheckName(name string) error {
 		return fmt.Errorf("a server's name is up to %d lower-case letters, digits and hyphens, such as team-wiki", maxName)
 	case strings.HasPrefix(name, "mcp-"):
 		return errors.New("leave out mcp-, which the binary's name gets anyway")
+	case name == hosts.Gateway:
+		return errors.New("mcpkit's own gateway has that name")
 	case slices.Contains([]string{"internal", "testdata", "vendor"}, name), regexp.MustCompile(`^(con|prn|aux|nul|(com|lpt)\d)$`).MatchString(name):
 		return fmt.Errorf("a folder named %s means something else to Go or to Windows", name)
 	}

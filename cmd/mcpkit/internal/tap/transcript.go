@@ -17,6 +17,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/client"
+
+	"github.com/mcpkit/mcpkit/internal/jsonview"
 )
 
 const (
@@ -129,7 +131,7 @@ func (t *transcript) addMessage(at time.Time, from source, m client.Message) {
 		var cancelled struct {
 			ID jsontext.Value `json:"requestId"`
 		}
-		if m.Method == "notifications/cancelled" && json.Unmarshal(m.Params, &cancelled, client.Lenient) == nil {
+		if m.Method == "notifications/cancelled" && json.Unmarshal(m.Params, &cancelled, jsonview.Lenient) == nil {
 			delete(t.open, requestKey{from, string(cancelled.ID)})
 		}
 	}
