@@ -3,7 +3,6 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -25,8 +24,8 @@ func TestRefusals(t *testing.T) {
 			"for f in *; do ls; done": "glob", "(ls)": "cwd", "echo ${HOME:-x}": "${ }", "ls 3>&1": "2>&1", "f() { ls; }": "syntax",
 		},
 		"programs that run programs": {
-			"env ls": "--allow 'env'", "xargs ls": "glob", "awk 1": "awk", "sh -c ls": "sh", "sed '1e ls' a.txt": "sed", "sed 's/a/b/w out' a.txt": "sed",
-			"sed -e p -e 'r x' a.txt": "sed", "sed 's/[/]/p/e' a.txt": "sed", `jq -n 'import "x" as $x; $x'`: "modules",
+			"env ls": "--allow 'env'", "xargs sh": "sh", "awk 1": "awk", "sh -c ls": "sh", "sed '1e ls' a.txt": "sed", "sed 's/a/b/w out' a.txt": "sed",
+			"sed -e p -e 'r x' a.txt": "sed", "sed '1{p;w x}' a.txt": "sed", "xxd a.txt x": "second file", "sed 's/[/]/p/e' a.txt": "sed", `jq -n 'import "x" as $x; $x'`: "modules",
 		},
 		"flags that run or write": {
 			`find . -exec rm {} \;`: "-exec", "find . -delete": "-delete", "find . -fprint x": "-fprint", "sort -o x a.txt": "-o", "rg --pre=sh a": "--pre",
@@ -55,25 +54,44 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestProtectedNamesAreNoSecret(t *testing.T) {
+	root := project(t, map[string]string{".env": secret, ".ssh/known": secret})
+	bash(t, root, "set -e; ln -s ../outside out.key; ln -s ../../outside .ssh/out")
+	s := start(t, "--sandbox=off", root)
+	s.prints("ls .env .ssh/known; ls .en*; [ -f .env ] && test ! -e .env.local && find .ssh/ -type f -name k* | wc -l | tr -d ' '", ".env\n.ssh/known\n.env\n1\n")
+	for _, command := range []string{"ls out.key", "ls out.key/", "ls .ssh/out/secret.txt", "ls .ssh/../..", "ls ../outside", "ls /", "stat ../.env", "wc .env", "ls < .env", "ls < .en?", "file .env"} {
+		s.denies(command)
+	}
+}
+
 func TestSearchesSkipProtectedFiles(t *testing.T) {
 	servertest.Program(t, "rg")
 	key := "key=" + secret + "\n"
 	root := project(t, map[string]string{
 		"one/.env": key, "one/Server.PEM": key, "one/.docker/config.json": key, "one/.ssh/known": key, "one/we ird[1]*.key": key, "one/private/x": key,
+		"one/config.json": "key=namesake\n", "one/deep/private/x": "key=namesake too\n", "one/deep/link": "key=third\n",
 		"one/.env.example": "key=example\n", "one/ok.txt": "key=public\n", "two/": "",
 	})
 	bash(t, root, "set -e; ln -s ../../outside/secret.txt one/link; ln -s ../../outside one/out; ln -s .docker one/alias; ln -s .. one/loop")
 	s := start(t, "--sandbox=off", "--deny-path", "one/private", root)
 	for _, command := range []string{
-		"grep -r '' one", "grep -R '' one", "grep -r --include='*' ''", "rg -uu ''", "rg -uuL '' one", "rg --iglob '*' '' ./one/", "cat one/*.* one/.e*",
+		"grep -r '' one", "grep -R '' one", "grep -r --include='*' ''", "rg -uu ''", "rg -uuL '' one", "rg --iglob '*' '' ./one/",
+		"rg -uu '' " + root, "cd two && rg -uu '' ../one", "cd two && rg -uu '' " + root + "/one", "grep -r --exclude='.x*' key .", "grep -rh key one/ two",
 	} {
-		s.hides(command, "key=public", "key=example", "left out as protected")
+		s.hides(command, "key=public", "key=example", "key=namesake\n", "key=namesake too", "key=third", "left out as protected")
+	}
+	s.hides("cat one/*.* one/.e*", "key=public", "key=example", "left out as protected")
+	for _, command := range []string{"grep -rn namesake", "grep -r namesake .", "grep -Rc third one/deep", "grep -r --include='*.json' --exclude-dir='.d*' namesake one"} {
+		if got, _, _ := strings.Cut(s.run(command+" | sort"), "["); got != bash(t, root, command+" | sort") {
+			t.Errorf("%s gave %q", command, got)
+		}
 	}
 	for _, command := range []string{"grep -r '' one/alias", "cd one/.docker && rg ''", "rg '' one/alias", "diff -rN one two", "diff -N one two", "diff one/.docker a.txt"} {
 		s.hides(command)
 	}
 	s.prints("echo piped | rg pi", "piped\n")
-	s.hides("grep -r key one", "everything named config.json", " .env,")
+	s.hides("grep -r key one", "one/.docker/config.json, one/.env,")
+	s.hides("diff -rN one two", "everything named config.json")
 	servertest.Lacks(t, s.run("rg --files -L one"), "secret.txt")
 
 	// Many names in one folder are checked from its listing.
@@ -81,115 +99,6 @@ func TestSearchesSkipProtectedFiles(t *testing.T) {
 	s.hides("cat one/*", "key=public", "one/link", "one/Server.PEM")
 	for _, name := range []string{"link", ".env", "private/x"} {
 		s.denies("cat one/a{1..20} one/" + name + " one/z{1..20}")
-	}
-}
-
-func TestGitSkipsProtectedFiles(t *testing.T) {
-	servertest.Program(t, "git")
-	root := project(t, map[string]string{".env": secret + "\n1\n2\n3\n4\n", ".env.example": "example\n", "sub/.docker/config.json": secret + "\n", "sub/b.txt": "b\n"})
-	hashes := strings.Fields(bash(t, root, `set -e; git init -q; git add .; git commit -qm one; git mv .env gone.key; git commit -qm two
-		echo more | tee -a gone.key a.txt >/dev/null; git rev-parse HEAD:gone.key HEAD:sub/.docker HEAD~`))
-	s := start(t, "--sandbox=off", root)
-	for _, command := range []string{"git log -p", "git show HEAD~", "git show " + hashes[2][:8], "git log --graph --stat -U1", "git grep ''", "git grep -e '' HEAD~"} {
-		s.hides(command, "alpha", "example", "left out as protected")
-	}
-	s.hides("git diff -U9", "+more", "gone.key")
-	for _, command := range []string{
-		"git show HEAD~:.env", "git show :gone.key", "cd sub && git show HEAD:sub/.docker/config.json", "cd sub && git log -p", "git blame gone.key",
-		"git cat-file -p " + hashes[0], "git show " + hashes[0][:7] + "^{blob}", "git show v1-g" + hashes[0], "git show " + hashes[1] + ":config.json",
-		"git log -L1,2:gone.key", "git grep '' HEAD:sub/.docker", "git log -p --follow .", "git log -p -- '*.ke[y]'", "git diff --check", "git log -p -1 -Shunter",
-	} {
-		s.hides(command)
-	}
-	s.prints("git log --oneline -Shunter", "")
-	s.prints("git shortlog -sn --since 2000-01-01", "     2\tA\n")
-	s.prints("git log --follow -p --format=%s a.txt | head -1", "one\n")
-	start(t, "--sandbox=off", filepath.Join(root, "sub")).hides("git show HEAD~", "not in a git repository inside")
-}
-
-func TestGitOperands(t *testing.T) {
-	servertest.Program(t, "git")
-	const shared = "a=1\nb=2\nc=3\nd=4\ne=5\nf=6\ng=7\nkey="
-	root := project(t, map[string]string{".env": shared + secret + "\n", "x.key": secret + "\n", "note": "see x/.ssh/y", "inner/": ""})
-	hash := strings.TrimSpace(bash(t, root, `set -e; git init -q -b main; git add .; git commit -qm one; git rm -q .env
-		printf '`+shared+`none\n' > sample; git add .; git commit -qm two; echo 1 >> x.key; git stash -q; git init -q inner; git rev-parse HEAD:x.key`))
-	s := start(t, "--sandbox=off", root)
-	for command, want := range map[string]string{
-		"git diff :a.txt.." + hash: "only by its path", "git diff :x.key..:a.txt": "secrets", "git stash list -- -p": "start with -",
-		"git log -L8,8:sample": "+key=none", "git log --follow -p sample": "Leave out --follow",
-		"git grep -- key HEAD~ .": ".env", "git grep -- alpha HEAD": "HEAD:a.txt:alpha", "git grep '' -- '*.ke[y]'": "folders: x.key]", "git grep '' HEAD": "folders: x.key]",
-		"git show HEAD:note HEAD~": "+alpha", "cd inner && git diff ../a.txt ../note": "diff -u",
-	} {
-		s.hides(command, want)
-	}
-	s.prints("git show HEAD:note", "see x/.ssh/y\n")
-	s.prints("git branch --contains=HEAD; git symbolic-ref HEAD --short; git reflog main -1 --format=%s", "* main\nmain\ntwo\n")
-	s.prints("git diff-tree --no-commit-id --name-only -r HEAD", ".env\nsample\n")
-	s.run("git config made.up value --get; git config made.up -l")
-	servertest.Lacks(t, bash(t, root, "cat .git/config"), "made")
-}
-
-func TestGitMergeOfARenamedSecret(t *testing.T) {
-	servertest.Program(t, "git")
-	root := project(t, nil)
-	bash(t, root, `set -e; write() { (seq 20; echo $2) > $1; git add -A; }
-		git init -q -b main; write .env old; write b.key old; git commit -qm one; git checkout -qb side; git mv .env sample; write sample none; write b.key side; git commit -qm side
-		git checkout -q main; write .env `+secret+`; write b.key `+secret+`; git commit -qm main; git merge side || true; write sample merged`)
-	s := start(t, "--sandbox=off", root)
-	s.hides("git diff HEAD", "+merged")
-	bash(t, root, "set -e; git commit -qm merge")
-	for _, command := range []string{"git show", "git show -m", "git show --first-parent", "git log -m -c -1", "git log -c -m -p -1", "git diff HEAD HEAD^1 HEAD^2"} {
-		s.hides(command, "+merged", ".env")
-	}
-}
-
-func TestGitReadsNoFileElsewhere(t *testing.T) {
-	servertest.Program(t, "git")
-	for setUp, command := range map[string]string{
-		"ln -s ../.env .git/packed-refs":                     "git branch",
-		"ln -s ../../.env .git/info/grafts":                  "git log",
-		"ln -sf ../../.env .git/info/exclude":                "git check-ignore -v " + secret + " | cut -f1",
-		"git config core.excludesFile ../outside/secret.txt": "git check-ignore -v " + secret + " | cut -f1",
-		"git config include.path ../../outside/config":       "git remote -v",
-	} {
-		root := project(t, map[string]string{".env": secret + "\n", "../outside/config": "[remote \"o\"]\nurl=" + secret})
-		plain := bash(t, root, "set -e; git init -q; git add a.txt; git commit -qm one; "+setUp+"; "+command+" 2>&1 || true")
-		servertest.Contains(t, plain, secret)
-		start(t, "--sandbox=off", root).hides(command)
-	}
-}
-
-func TestGitWorktree(t *testing.T) {
-	servertest.Program(t, "git")
-	root := project(t, nil)
-	bash(t, root, "set -e; git init -q; git add .; git commit -qm one; git worktree add -q ../linked")
-	linked := filepath.Join(root, "../linked")
-	start(t, "--sandbox=off", linked).hides("git log", "keeps its data elsewhere", "--read-only-dir")
-	s := start(t, "--read-only-dir", root, linked)
-	s.prints("git log --format=%s", "one\n")
-	servertest.Lacks(t, s.run("git -C "+root+" count-objects -v"), "[stderr]")
-}
-
-func TestGitRunsNoHelper(t *testing.T) {
-	servertest.Program(t, "git")
-	root := project(t, map[string]string{"helper": "#!/bin/sh\ntouch \"$0.ran\"\ncat\n", ".gitattributes": "*.txt filter=f diff=d\n", "m/.gitattributes": "* filter=g\n", "m/x": "1\n"})
-	bash(t, root, `set -e; chmod +x helper; h=$PWD/helper; (cd m; git init -q; git add .; git commit -qm m); git init -q; git add . 2>/dev/null; git commit -qm one
-		printf 'ALPHA\nfoo12\n' > a.txt; echo 2 > m/x; git -C m config filter.g.clean $h`)
-	s := start(t, "--sandbox=off", root)
-	s.hides("git status --short", "M a.txt") // the config is vetted again once it changes
-	for _, file := range []string{".git/config", ".git/more"} {
-		bash(t, root, `set -e; h=$PWD/helper; cp helper .git/hooks/post-index-change; touch .gitattributes
-			git config --remove-section filter.f 2>/dev/null && git config include.path more || true
-			for key in core.fsmonitor filter.f.clean diff.d.textconv diff.d.command diff.external gpg.program core.pager; do git config -f `+file+` $key $h; done
-			git config filter.f.required true; git config core.worktree ../../outside`)
-		for _, command := range []string{"git status", "git diff", "git log -p --format=%G?", "git show", "git blame a.txt", "git grep -i alpha", "git ls-files -m"} {
-			s.hides(command, "[exit code 0]")
-			absent(t, filepath.Join(root, "helper.ran"))
-		}
-	}
-	bash(t, root, "git --work-tree=. status </dev/null")
-	if _, err := os.Stat(filepath.Join(root, "helper.ran")); err != nil {
-		t.Error("git does not run the helper by itself either, so this test shows nothing")
 	}
 }
 

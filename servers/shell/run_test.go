@@ -42,10 +42,14 @@ func TestSyntax(t *testing.T) {
 			"cat <<-E\n\t\\$x\n\tE":                "$x\n",
 			"cat <<< 'a b'":                        "a b\n",
 			"cat ?n":                               "dash\n",
-			"head a.txt -1":                        "alpha\n",
-			`echo -ne 'a\tb\n'`:                    "a\tb\n",
-			`printf '%s\n' "\bfoo\d+" '|'`:         "\\bfoo\\d+\n|\n",
-			"printf %999999s x | head -c 1":        " \n",
+			"tail +2 a.txt":                        "foo12\n",
+			"egrep 'x|al' a.txt":                   "alpha\n",
+			"which nonesuch || command -v ls | grep -c /ls$": "1\n",
+			"[ -d sub ] && [ ! -d a.txt ] && echo y":         "y\n",
+			"head a.txt -1":                                  "alpha\n",
+			`echo -ne 'a\tb\n'`:                              "a\tb\n",
+			`printf '%s\n' "\bfoo\d+" '|'`:                   "\\bfoo\\d+\n|\n",
+			"printf %999999s x | head -c 1":                  " \n",
 		} {
 			s.prints(command, want)
 		}

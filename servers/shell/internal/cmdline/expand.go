@@ -31,6 +31,8 @@ type Scope struct {
 	// Home is the meaning of ~ and $HOME, and Status that of $?.
 	Home   string
 	Status int
+	// NamesOnly, if set, says which programs may be given the names of protected files.
+	NamesOnly func(program string) bool
 }
 
 // Expanded is a command as it will run.
@@ -157,7 +159,7 @@ func hidden(match string, typed []string) bool {
 // vetMatches checks the fields that came from the disk, not from the typed text.
 func (e *expansion) vetMatches(fields, typed []string) (kept []string, denied error) {
 	leftOut := map[string]bool{}
-	for field, err := range e.scope.Dir.CheckReads(fields) {
+	for field, err := range e.scope.Dir.CheckAll(fields, len(e.Argv) > 0 && e.scope.NamesOnly != nil && e.scope.NamesOnly(e.Argv[0])) {
 		if errors.Is(err, fault.Denied) && !slices.Contains(typed, field) {
 			e.LeftOut, leftOut[field], denied = append(e.LeftOut, field), true, err
 		}

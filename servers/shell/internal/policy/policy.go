@@ -4,6 +4,7 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -18,7 +19,7 @@ import (
 )
 
 // builtins are done by the server itself. All but cd belong to the preset.
-const builtins = "cd echo false pwd true"
+const builtins = "cd echo false pwd true which"
 
 // A Policy is safe for concurrent use.
 type Policy struct {
@@ -81,7 +82,7 @@ func New(config Config, finder *programs.Finder, root workdir.Dir) (*Policy, err
 
 // Decide starts nothing. A refusal names the rule that the operator could add.
 func (p *Policy) Decide(call preset.Call) (Decision, error) {
-	if err := p.checkDenied(call.Argv); err != nil {
+	if err := cmp.Or(p.checkDenied(call.Argv), p.checkDenied(plainSpelling(call.Argv))); err != nil {
 		return Decision{}, err
 	}
 	d, err := p.byPreset(call)
@@ -114,6 +115,7 @@ func (p *Policy) checkDenied(argv []string) error {
 }
 
 func (p *Policy) byPreset(call preset.Call) (d Decision, err error) {
+	call.Argv = plainSpelling(call.Argv)
 	d = Decision{Name: call.Argv[0], Preset: true, Why: "the preset"}
 	switch {
 	case d.Name == "cd", p.preset != nil && flags.Listed(builtins, d.Name):
@@ -131,17 +133,46 @@ func (p *Policy) byPreset(call preset.Call) (d Decision, err error) {
 	return d, nil
 }
 
+// plainSpelling returns the usual form of a command that has another.
+func plainSpelling(argv []string) []string {
+	switch name, args := argv[0], argv[1:]; {
+	case name == "[" && argv[len(argv)-1] == "]":
+		return append([]string{"test"}, args[:len(args)-1]...)
+	case name == "command" && len(args) > 0 && args[0] == "-v":
+		return append([]string{"which"}, args[1:]...)
+	case name == "egrep", name == "fgrep":
+		return append([]string{"grep", "-" + strings.ToUpper(name[:1])}, args...)
+	case name == "tail" && len(args) > 0 && len(args[0]) > 1 && strings.TrimRight(args[0], "0123456789") == "+":
+		return append([]string{name, "-n"}, args...)
+	}
+	return argv
+}
+
+// Which returns the file that a program's name stands for, allowed or not, or "".
+func (p *Policy) Which(name string) string {
+	if isPath(name) {
+		return ""
+	}
+	path, _ := p.finder.Find(name)
+	if preset.Has(name) {
+		path = p.finder.FindPreset(name)
+	}
+	return path
+}
+
+// alternatives say how to do without the commands that models reach for.
+var alternatives = map[string]string{
+	"awk": "Try cut, sed -n, grep -o or jq", "set": "Join the commands with &&", "type": "Use which", "[": "End the test with ]",
+	"less": "Use cat, head or sed -n", "more": "Use cat, head or sed -n", "strings": "Use grep -a -o",
+}
+
 func unknown(argv []string) error {
 	refusal := &preset.Refusal{Rule: argv[0], Instead: "show_policy lists the allowed commands"}
 	switch {
 	case isPath(argv[0]):
 		refusal.Instead = "Give an allowed program's name without a folder"
-	case argv[0] == "[":
-		refusal.Instead = "Use test"
-	case argv[0] == "awk":
-		refusal.Instead = "Try cut, sed -n, grep -o or jq"
-	case argv[0] == "xargs":
-		refusal.Instead = "Give the command a glob such as src/**/*.go"
+	case alternatives[argv[0]] != "":
+		refusal.Instead = alternatives[argv[0]]
 	case flags.Listed("go npm yarn pnpm cargo git docker make dotnet uv", argv[0]) && len(argv) > 1 && !strings.HasPrefix(argv[1], "-"):
 		refusal.Rule += " " + argv[1]
 	}

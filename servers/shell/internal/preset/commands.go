@@ -6,7 +6,7 @@ import "github.com/mcpkit/mcpkit/servers/shell/internal/flags"
 // the other's. Left out are all that write, run a program, read file names from
 // a file, or follow links without a screen.
 var commands = map[string]*command{
-	"ls": {Grammar: flags.Grammar{
+	"ls": {namesOnly: true, Grammar: flags.Grammar{
 		Switches: `-1 -@ -A -a -B -b -C -c -d -e -F -f -G -g -H -h -i -k -l -m -N -n -O -o -p -Q -q -R -r -S -s -t -U -u -v -X -x -Z
 			--all --almost-all --author --directory --escape --full-time --group-directories-first --human-readable --ignore-backups
 			--inode --literal --no-group --numeric-uid-gid --quote-name --recursive --reverse --si --size`,
@@ -36,7 +36,7 @@ var commands = map[string]*command{
 	}},
 	"rg": {text: 1, textFlags: "-e -f --regexp --file --files --type-list", screen: screenRipgrep, Grammar: flags.Grammar{
 		Switches: ripgrepWalkSwitches + ` -0 -a -b -c -F -H -I -i -l -N -n -o -P -p -q -S -s -U -v -w -x
-			--byte-offset --case-sensitive --column --count --count-matches --crlf --files --files-with-matches --files-without-match
+			--binary --byte-offset --case-sensitive --column --count --count-matches --crlf --files --files-with-matches --files-without-match
 			--fixed-strings --heading --ignore-case --include-zero --invert-match --json --line-buffered --line-number --line-regexp
 			--max-columns-preview --multiline --multiline-dotall --no-config --no-filename --no-heading --no-line-number --no-messages
 			--null --only-matching --passthru --pcre2 --pretty --quiet --smart-case --stats --text --trim --type-list --version
@@ -45,7 +45,7 @@ var commands = map[string]*command{
 			--encoding --engine --max-columns --max-count --regexp --replace --sort --sortr --threads`,
 		Paths: "-f --file",
 	}},
-	"find": {inOrder: true, instead: "To act on the files, give a command a glob such as src/**/*.go", Grammar: flags.Grammar{
+	"find": {namesOnly: true, inOrder: true, instead: "To act on the files, give a command a glob such as src/**/*.go", Grammar: flags.Grammar{
 		Switches: `-E -H -P -a -and -daystart -depth -empty -executable -false -ls -mount -nogroup -not -nouser -o -or
 			-print -print0 -prune -quit -readable -true -writable -xdev`,
 		Values: `-amin -atime -cmin -ctime -gid -group -ilname -iname -inum -ipath -iregex -iwholename -links -lname -maxdepth -mindepth
@@ -73,10 +73,10 @@ var commands = map[string]*command{
 		Values:   "-C -I -U -W -x --exclude --ignore-matching-lines --label --width",
 		Optional: "--color --context --unified",
 	}},
-	"stat": {Grammar: flags.Grammar{
+	"stat": {namesOnly: true, Grammar: flags.Grammar{
 		Switches: "-F -L -l -n -q -r -s -x --dereference --terse", Values: "-c --format --printf", Disputed: "-f -t",
 	}},
-	"du": {Grammar: flags.Grammar{
+	"du": {namesOnly: true, Grammar: flags.Grammar{
 		Switches: `-0 -A -a -b -c -g -H -h -k -l -m -P -S -s -x --all --apparent-size --bytes --human-readable --inodes
 			--one-file-system --separate-dirs --si --summarize --total`,
 		Values: "-B -d -I -t --block-size --exclude --max-depth --threshold", Optional: "--time",
@@ -95,11 +95,13 @@ var commands = map[string]*command{
 	"sed": {text: 1, textFlags: "-e --expression", vet: onlyPrints, Grammar: flags.Grammar{
 		Switches: "-E -n -r --quiet --regexp-extended --silent", Values: "-e --expression",
 	}},
-	"tree": {inOrder: true, Grammar: flags.Grammar{
+	"tree": {namesOnly: true, inOrder: true, Grammar: flags.Grammar{
 		Switches: "-a -C -D -d -F -f -h -i -J -n -p -r -s -t -v --dirsfirst --du --gitignore --matchdirs --noreport --prune",
 		Values:   "-I -L -P --charset --filelimit", Spaced: true,
 	}},
-	"test": {inOrder: true, vet: oneTest, Grammar: flags.Grammar{Switches: "-d -e -f -h -L -n -r -s -w -x -z"}},
+	"test": {namesOnly: true, inOrder: true, Grammar: flags.Grammar{
+		Switches: "-a -d -e -ef -eq -f -ge -gt -h -L -le -lt -n -ne -nt -o -ot -p -r -S -s -w -x -z",
+	}},
 
 	"nl":        {Grammar: flags.Grammar{Values: "-b -i -n -s -v -w"}},
 	"tac":       {},
@@ -108,8 +110,12 @@ var commands = map[string]*command{
 	"paste":     {Grammar: flags.Grammar{Switches: "-s", Values: "-d"}},
 	"column":    {Grammar: flags.Grammar{Switches: "-t -x", Values: "-c -s"}},
 	"od":        {Grammar: flags.Grammar{Switches: "-a -b -c -d -o -v -x", Values: "-A -j -N -t"}},
-	"readlink":  {Grammar: flags.Grammar{Switches: "-e -f -m -n"}},
-	"realpath":  {Grammar: flags.Grammar{Switches: "-e -m -q", Paths: "--relative-to"}},
+	"readlink":  {namesOnly: true, Grammar: flags.Grammar{Switches: "-e -f -m -n"}},
+	"realpath":  {namesOnly: true, Grammar: flags.Grammar{Switches: "-e -m -q", Paths: "--relative-to"}},
+	"hexdump":   {Grammar: flags.Grammar{Switches: "-b -C -c -d -o -v -x", Values: "-n -s"}},
+	"xxd":       {vet: oneInput, Grammar: flags.Grammar{Switches: "-b -p -u", Values: "-c -g -l -s"}},
+	"rev":       {},
+	"sha1sum":   {},
 	"md5sum":    {},
 	"sha256sum": {},
 	"shasum":    {Grammar: flags.Grammar{Values: "-a"}},
@@ -117,12 +123,16 @@ var commands = map[string]*command{
 	"basename": {verbatim: true},
 	"dirname":  {verbatim: true},
 	"printf":   {verbatim: true},
+	"seq":      {verbatim: true},
+	"sleep":    {verbatim: true},
+	"uname":    {verbatim: true},
+	"whoami":   {verbatim: true},
 	"tr":       {verbatim: true},
 }
 
 // These flags of rg decide which files it opens.
 const (
 	ripgrepWalkSwitches = `-. -L -u --follow --glob-case-insensitive --hidden --no-ignore --no-ignore-dot --no-ignore-parent
-		--no-ignore-vcs --no-require-git --unrestricted`
-	ripgrepWalkValues = "-d -g -T -t --glob --iglob --max-depth --max-filesize --type --type-add --type-not"
+		--no-ignore-vcs --no-require-git --one-file-system --unrestricted`
+	ripgrepWalkValues = "-d -g -T -t --glob --iglob --max-depth --max-filesize --maxdepth --type --type-add --type-not"
 )

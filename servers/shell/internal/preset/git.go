@@ -16,9 +16,10 @@ func GitCommands() []string { return slices.Sorted(maps.Keys(gitCommands)) }
 // A gitCall is a checked use of a subcommand.
 type gitCall struct {
 	parsed
-	name string
-	sub  *gitCommand
-	repo repository
+	name   string
+	sub    *gitCommand
+	repo   repository
+	config *gitConfig
 }
 
 func (p *Preset) checkGit(call Call) (Run, Screen, error) {
@@ -51,6 +52,9 @@ func (p *Preset) checkGit(call Call) (Run, Screen, error) {
 		head, _ := g.sub.Parse([]string{"HEAD"}) // what it assumes at a terminal
 		g.args = append(g.args, head...)
 	}
+	if g.name == "stash show" && len(g.args.Flags()) == 0 {
+		g.args, _ = g.sub.Parse(append([]string{"--stat"}, words...)) // its default, but for the forced flags
+	}
 	if err := g.checkOperands(call.Dir); err != nil {
 		return run, nil, err
 	}
@@ -62,11 +66,10 @@ func (p *Preset) checkGit(call Call) (Run, Screen, error) {
 		if err := g.checkOperands(g.repo.top); err != nil {
 			return run, err
 		}
-		base, err := p.disarm(g.repo, run.Dir, probe)
-		if err != nil {
+		if run, g.config, err = p.disarm(g.repo, run.Dir, probe); err != nil {
 			return run, err
 		}
-		return g.screen(base, probe)
+		return g.screen(run, probe)
 	}, nil
 }
 
@@ -96,6 +99,8 @@ func subcommand(words []string) (name string, rest []string) {
 		return "", nil
 	case len(words) > 1 && gitCommands[words[0]+" "+words[1]] != nil:
 		return words[0] + " " + words[1], words[2:]
+	case words[0] == "config" && len(words) > 1 && flags.Listed("get list", words[1]):
+		return "config", append([]string{"--" + words[1]}, words[2:]...)
 	case words[0] == "reflog" && (len(words) == 1 || !flags.Listed("delete drop exists expire list write", words[1])):
 		return "reflog show", words[1:]
 	}
@@ -115,7 +120,7 @@ func (g gitCall) words(args flags.Args, extra ...string) []string {
 	if g.sub.flagsFirst {
 		return append(start, g.arranged()...)
 	}
-	if g.sub.shows < patchIfAsked { // some of these care where a flag stands
+	if g.sub.shows < patches { // some of these care where a flag stands
 		return append(start, args.Words()...)
 	}
 	options := args.Where(func(arg flags.Arg) bool { return !positional(arg) })

@@ -16,38 +16,36 @@ type gitCommand struct {
 	flagsFirst bool
 }
 
-// shows says when a subcommand prints what is in files.
+// shows says what a subcommand prints that could be a secret.
 type shows int
 
 const (
 	namesOnly shows = iota
+	configValues
 	namedFiles
-	patchIfAsked
-	patchByDefault
+	patches
 	matchingLines
 )
 
 const (
-	// patchFlags print, or search, the lines that changed.
-	patchSwitches = "-c -m -p -u -W --cc --check --function-context --patch --patch-with-stat"
-	patchOptional = "-U --color-words --unified --word-diff"
-	pickaxeFlags  = "-G -S"
-	patchFlags    = patchSwitches + " " + patchOptional + " " + pickaxeFlags
-	// summaryFlags replace the patch that diff and show print by default.
-	summarySwitches = "-s --compact-summary --name-only --name-status --no-patch --numstat --quiet --raw --shortstat --summary"
-	summaryOptional = "--dirstat --stat"
-	summaryFlags    = summarySwitches + " " + summaryOptional
+	// searchFlags make a command tell what files hold in another way than by a patch.
+	searchFlags = "-G -S --check"
+	// reachFlags can bring other files into a search, or safely narrow it.
+	reachFlags = "-g --after --boundary --cached --follow --merge-base --no-walk --since --staged --untracked --walk-reflogs"
 
-	diffSwitches = patchSwitches + " " + summarySwitches + ` -a -b -R -w -z --exit-code --full-index --histogram --ignore-all-space
-		--ignore-blank-lines --ignore-cr-at-eol --ignore-space-at-eol --ignore-space-change --minimal --no-color --no-ext-diff
-		--no-prefix --no-renames --no-textconv --patience --pickaxe-regex --text`
-	diffValues   = pickaxeFlags + " --diff-algorithm --diff-filter --inter-hunk-context"
-	diffOptional = patchOptional + " " + summaryOptional + " -C -M --abbrev --color --find-copies --find-renames"
+	// Copies (-C) are not sought: their source may be a file that no listing has.
+	diffSwitches = `-a -b -p -R -s -u -W -w -z --compact-summary --exit-code --full-index --function-context --histogram --ignore-all-space
+		--ignore-blank-lines --ignore-cr-at-eol --ignore-space-at-eol --ignore-space-change --ignore-submodules --minimal --name-only --name-status
+		--no-color --no-ext-diff --no-indent-heuristic --no-patch --no-prefix --no-renames --no-textconv --numstat --patch --patch-with-stat --patience
+		--quiet --raw --shortstat --summary --text`
+	diffValues   = "--diff-algorithm --diff-filter --inter-hunk-context --stat-width"
+	diffOptional = "-M -U --abbrev --color --color-moved --dirstat --find-renames --stat --unified --word-diff"
+	mergeFlags   = "-c -m --cc"
 
-	historySwitches = `-E -F -i --abbrev-commit --all --all-match --ancestry-path --author-date-order --boundary --cherry --cherry-pick
+	historySwitches = `-E -F -g -i -P --abbrev-commit --all --all-match --ancestry-path --author-date-order --boundary --cherry --cherry-pick
 		--date-order --extended-regexp --first-parent --fixed-strings --full-history --graph --invert-grep --left-only --left-right
 		--merges --no-abbrev-commit --no-color --no-decorate --no-merges --no-walk --not --oneline --parents --regexp-ignore-case
-		--relative-date --reverse --right-only --simplify-by-decoration --source --topo-order`
+		--perl-regexp --relative-date --reverse --right-only --simplify-by-decoration --source --topo-order --walk-reflogs`
 	historyValues   = "--after --author --before --committer --date --format --grep --max-count --max-parents --min-parents --since --skip --until"
 	historyOptional = "--abbrev --branches --color --decorate --pretty --remotes --tags"
 
@@ -60,32 +58,42 @@ const (
 
 var (
 	gitHistory = flags.Grammar{Switches: historySwitches, Values: historyValues + " -n", Optional: historyOptional, Number: "-n"}
-	gitLog     = flags.Grammar{
-		Switches: historySwitches + " " + diffSwitches + " --follow", Values: historyValues + " " + diffValues + " -L -n",
+	gitDiff    = flags.Grammar{Switches: diffSwitches, Values: diffValues, Optional: diffOptional}
+	gitShow    = flags.Grammar{
+		Switches: historySwitches + " " + diffSwitches + " " + mergeFlags, Values: gitHistory.Values + " " + diffValues,
 		Optional: historyOptional + " " + diffOptional, Number: "-n",
 	}
 )
 
+// searching returns a grammar with the searchFlags, and with more switches and values.
+func searching(g flags.Grammar, switches, values string) flags.Grammar {
+	g.Switches, g.Values = g.Switches+" --check --pickaxe-regex "+switches, g.Values+" -G -S "+values
+	return g
+}
+
 var gitCommands = map[string]*gitCommand{
 	"status": {forced: noSubmodules, command: command{Grammar: flags.Grammar{
-		Switches: "-b -s -z --ahead-behind --branch --long --no-renames --renames --short --show-stash",
+		Switches: "-b -s -z --ahead-behind --branch --ignore-submodules --long --no-renames --renames --short --show-stash",
 		Optional: "-u --ignored --porcelain --untracked-files",
 	}}},
-	"log":  {forced: noDrivers, shows: patchIfAsked, command: command{Grammar: gitLog}},
-	"show": {forced: noDrivers, shows: patchByDefault, command: command{Grammar: gitLog}},
-	"diff": {forced: noDrivers + " " + noSubmodules, shows: patchByDefault, command: command{Grammar: flags.Grammar{
-		Switches: diffSwitches + " --cached --merge-base --staged", Values: diffValues, Optional: diffOptional,
+	"log":  {forced: noDrivers, shows: patches, command: command{Grammar: searching(gitShow, "--follow", "-L")}},
+	"show": {forced: noDrivers, shows: patches, command: command{Grammar: gitShow}},
+	"diff": {forced: noDrivers + " " + noSubmodules, shows: patches, command: command{
+		Grammar: searching(gitDiff, "--cached --merge-base --staged", ""),
+	}},
+	"stash show": {forced: noDrivers, shows: patches, command: command{text: allText, Grammar: flags.Grammar{
+		Switches: diffSwitches + " --include-untracked --only-untracked", Values: diffValues, Optional: diffOptional,
 	}}},
 	"grep": {forced: "--no-textconv", shows: matchingLines, command: command{text: 1, textFlags: "-e", Grammar: flags.Grammar{
-		Switches: `-a -c -E -F -G -H -h -I -i -L -l -n -o -P -p -q -v -W -w -z --all-match --break --cached --column --count
+		Switches: `-a -c -E -F -G -H -h -I -i -L -l -n -o -P -p -q -r -v -W -w -z --all-match --and --break --cached --column --count
 			--extended-regexp --files-with-matches --files-without-match --fixed-strings --full-name --function-context --heading
 			--ignore-case --invert-match --line-number --name-only --no-color --only-matching --perl-regexp --show-function
 			--untracked --word-regexp`,
-		Values: "-A -B -C -e -m --after-context --before-context --context --max-count", Optional: "--color", Number: "-C",
+		Values: "-A -B -C -e -m --after-context --before-context --context --max-count --max-depth", Optional: "--color", Number: "-C",
 	}}},
 	"blame": {forced: "--no-textconv", shows: namedFiles, command: command{Grammar: flags.Grammar{
 		Switches: "-b -c -e -f -l -n -p -s -t -w --first-parent --line-porcelain --porcelain --root --show-email --show-name --show-number",
-		Values:   "-L --date --since", Optional: "-C -M --abbrev",
+		Values:   "-L --date --ignore-rev --since", Optional: "-C -M --abbrev",
 	}}},
 	"cat-file": {shows: namedFiles, command: command{Grammar: flags.Grammar{Switches: "-e -p -s -t"}}},
 	"shortlog": {command: command{Grammar: flags.Grammar{
@@ -94,7 +102,7 @@ var gitCommands = map[string]*gitCommand{
 	"rev-list": {command: command{Grammar: flags.Grammar{
 		Switches: historySwitches + " --count", Values: gitHistory.Values, Optional: historyOptional, Number: "-n",
 	}}},
-	"reflog show": {command: command{Grammar: gitHistory}},
+	"reflog show": {shows: configValues, command: command{Grammar: gitHistory}},
 	"stash list":  {command: command{Grammar: gitHistory}},
 	"ls-files": {command: command{Grammar: flags.Grammar{
 		Switches: `-c -d -i -m -o -s -t -u -z --cached --deleted --directory --eol --error-unmatch --exclude-standard --full-name
@@ -113,25 +121,28 @@ var gitCommands = map[string]*gitCommand{
 			--is-shallow-repository --quiet --show-cdup --show-prefix --show-toplevel --symbolic --symbolic-full-name --verify`,
 		Optional: "--abbrev-ref --short",
 	}}},
-	"branch": {command: command{text: allText, vet: onlyLists, Grammar: flags.Grammar{
+	"branch": {shows: configValues, command: command{text: allText, vet: onlyLists, Grammar: flags.Grammar{
 		Switches: "-a -i -r -v --all --list --no-color --remotes --show-current --verbose",
 		Values:   "--format --sort", Optional: "--abbrev --color " + refFilters,
 	}}},
 	"tag": {command: command{text: allText, vet: onlyLists, Grammar: flags.Grammar{
 		Switches: "-i -l --list", Values: "--format --sort", Optional: "-n " + refFilters,
 	}}},
-	"for-each-ref": {command: command{text: allText, Grammar: flags.Grammar{Optional: refFilters, Values: "--count --format --sort"}}},
+	"for-each-ref": {shows: configValues, command: command{text: allText, Grammar: flags.Grammar{Optional: refFilters, Values: "--count --format --sort"}}},
 	"show-ref":     {command: command{text: allText, Grammar: flags.Grammar{Switches: "-d -q -s --head --heads --tags --verify"}}},
 	"describe": {command: command{text: allText, Grammar: flags.Grammar{
 		Switches: "--all --always --contains --exact-match --first-parent --long --tags", Values: "--exclude --match", Optional: "--abbrev",
 	}}},
 	"merge-base":     {command: command{text: allText, Grammar: flags.Grammar{Switches: "-a --all --fork-point --is-ancestor"}}},
 	"check-ignore":   {command: command{text: allText, Grammar: flags.Grammar{Switches: "-n -q -v --no-index --non-matching --verbose"}}},
+	"check-attr":     {command: command{text: allText, Grammar: flags.Grammar{Switches: "-a --all --cached"}}},
+	"name-rev":       {command: command{text: allText, Grammar: flags.Grammar{Switches: "--always --name-only --tags"}}},
+	"cherry":         {command: command{text: allText, Grammar: flags.Grammar{Switches: "-v"}}},
 	"count-objects":  {command: command{Grammar: flags.Grammar{Switches: "-H -v --human-readable --verbose"}}},
 	"worktree list":  {command: command{Grammar: flags.Grammar{Switches: "-v --porcelain"}}},
-	"remote":         {command: command{vet: onlyLists, Grammar: flags.Grammar{Switches: "-v --verbose"}}},
-	"remote get-url": {command: command{text: allText, Grammar: flags.Grammar{Switches: "--all --push"}}},
-	"config": {forced: "--local --no-includes", flagsFirst: true, command: command{text: allText, vet: onlyGets, Grammar: flags.Grammar{
+	"remote":         {shows: configValues, command: command{vet: onlyLists, Grammar: flags.Grammar{Switches: "-v --verbose"}}},
+	"remote get-url": {shows: configValues, command: command{text: allText, Grammar: flags.Grammar{Switches: "--all --push"}}},
+	"config": {shows: configValues, forced: "--local --no-includes", flagsFirst: true, command: command{text: allText, vet: onlyGets, Grammar: flags.Grammar{
 		Switches: "-l --get --get-all --get-regexp --list --local --name-only --show-origin",
 	}}},
 }
@@ -151,10 +162,12 @@ func oneRef(args flags.Args) string {
 	return ""
 }
 
-// onlyGets takes a lone key, which has a dot, and not a verb such as "edit".
+// onlyGets takes a lone key, which has a dot, and not a verb such as "edit". A
+// second operand would be a value to write, or a pattern to try on a credential.
 func onlyGets(args flags.Args) string {
-	if operands := args.Operands(); args.Has("-l --get --get-all --get-regexp --list") || len(operands) == 1 && strings.Contains(operands[0], ".") {
+	operands := args.Operands()
+	if len(operands) <= 1 && (args.Has("-l --get --get-all --get-regexp --list") || strings.Contains(strings.Join(operands, ""), ".")) {
 		return ""
 	}
-	return "may only read, with --get or --list"
+	return "may only read, with --get KEY or --list"
 }

@@ -2,6 +2,7 @@ package preset
 
 import (
 	"cmp"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,19 +32,19 @@ func (g gitCall) checkOperands(top workdir.Dir) error {
 			operands = append(operands, ":./"+file, ":"+file)
 		}
 	}
+	whole := g.Dir.CheckName // a screen keeps the lines of the files that it selects
+	if g.sub.shows == namedFiles {
+		whole = g.Dir.CheckRead
+	}
 	for _, operand := range operands {
 		if strings.HasPrefix(operand, ":!") || strings.HasPrefix(operand, ":^") || strings.HasPrefix(operand, ":(exclude") {
 			continue
 		}
 		// Git drops "x/.." without looking at x.
-		if err := cmp.Or(g.Dir.Forbids(operand), g.Dir.Forbids(filepath.Clean(operand))); err != nil {
+		if err := cmp.Or(whole(operand), whole(filepath.Clean(operand))); errors.Is(err, fault.Denied) {
 			return err
 		}
 		paths := afterColons(operand[len(filepath.VolumeName(operand)):])
-		// Paths inside a subtree would be shown without the folders that protect them.
-		if len(paths) > 0 && operand[0] != ':' && flags.Listed("diff grep", g.name) {
-			return fault.InvalidArgument.Errorf("git %s does not take REVISION:PATH here", g.name).Hint("Name the revisions, then -- and the path")
-		}
 		if len(paths) > maxColons {
 			return fault.TooLarge.Errorf("an operand of git has more than %d colons", maxColons)
 		}
@@ -101,13 +102,16 @@ func (g gitCall) checkInside() error {
 	return nil
 }
 
-// refuseBareObjects refuses a file or folder named by its hash, which says
-// nothing of its path.
+// refuseBareObjects refuses what would show a file without its whole path: one
+// named by its hash, or a folder whose files would be compared or searched.
 func (g gitCall) refuseBareObjects(base Run, probe Probe) error {
-	var hashes []string
+	var hashes, paths []string
 	for _, operand := range g.revisions() {
 		for _, end := range withEnds(operand) {
-			revision, _, _ := strings.Cut(end, ":")
+			revision, _, hasPath := strings.Cut(end, ":")
+			if hasPath && flags.Listed("diff grep", g.name) {
+				paths = append(paths, end)
+			}
 			for word := range strings.FieldsFuncSeq(revision, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 				if word = strings.TrimPrefix(word, "g"); len(word) >= 4 && strings.Trim(word, "0123456789abcdefABCDEF") == "" &&
 					(strings.Contains(revision, "-g"+word) || strings.HasPrefix(strings.TrimPrefix(revision, "^"), word)) {
@@ -116,31 +120,25 @@ func (g gitCall) refuseBareObjects(base Run, probe Probe) error {
 			}
 		}
 	}
-	kinds, err := objectKinds(base, probe, hashes)
+	kinds, err := objectKinds(base, probe, slices.Concat(hashes, paths))
 	for _, hash := range hashes {
 		if err == nil && !flags.Listed("commit tag missing", kinds[hash]) {
 			err = fault.Denied.Errorf("git shows a file or folder only by its path, and %s is not one commit", hash).Hint("Use REVISION:PATH, or a longer hash")
 		}
 	}
+	for _, path := range paths {
+		if err == nil && !flags.Listed("blob commit missing", kinds[path]) {
+			err = fault.InvalidArgument.Errorf("git %s takes REVISION:PATH only for a file", g.name).Hint("Name the revisions, then -- and the folder")
+		}
+	}
 	return err
 }
 
-// withoutNamedFiles returns the arguments of git show without the REVISION:PATH
-// operands, whose contents a listing would take for names.
-func (g gitCall) withoutNamedFiles(base Run, probe Probe) (flags.Args, error) {
-	kinds, err := objectKinds(base, probe, slices.DeleteFunc(g.revisions(), func(operand string) bool {
-		return !strings.Contains(operand, ":") || strings.Contains(operand, "..") || strings.ContainsAny(operand, "\r\n")
-	}))
-	return g.args.Where(func(arg flags.Arg) bool {
-		return arg.Kind != flags.Operand || !flags.Listed("blob tree", kinds[arg.Value])
-	}), err
-}
-
 // objectKinds says what each name stands for: a type of object, "missing" or
-// "ambiguous". One whose answer did not fit the record is absent.
+// "ambiguous". One that could not be asked about is absent.
 func objectKinds(base Run, probe Probe, names []string) (map[string]string, error) {
 	kinds := map[string]string{}
-	if len(names) == 0 {
+	if len(names) == 0 || strings.ContainsAny(strings.Join(names, ""), "\r\n") {
 		return kinds, nil
 	}
 	err := probe(base.with([]string{"cat-file", "--batch-check=%(objecttype)"}), strings.Join(names, "\n")+"\n", func(output string) {

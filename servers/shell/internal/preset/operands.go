@@ -23,13 +23,6 @@ func onlyFormat(args flags.Args) string {
 	return ""
 }
 
-func oneTest(args flags.Args) string {
-	if len(args.Flags()) > 1 {
-		return "takes one test at a time; join several with && or ||"
-	}
-	return ""
-}
-
 // noModules refuses what makes jq load a file. Directives can only start a filter.
 func noModules(args flags.Args) string {
 	operands := args.Operands()
@@ -53,7 +46,7 @@ func onlyPrints(args flags.Args) string {
 		scripts = operands[:1]
 	}
 	if slices.ContainsFunc(scripts, func(script string) bool { return !printingScript().MatchString(script) }) {
-		return "takes only the commands p, d, q, = and s///, as in sed -n '10,20p'"
+		return "takes only commands that print, such as p, d, q, = and s///, with no delimiter or backslash inside [ ]"
 	}
 	return ""
 }
@@ -65,11 +58,12 @@ var printingScript = sync.OnceValue(func() *regexp.Regexp {
 		form = strings.ReplaceAll(form, "PATTERN", `(?:[^@\\\[\n]|\\[^c\n]|\[(?:\^PLAIN|[^@\\\[\]\n^]|\[:[a-z]+:\])(?:PLAIN|\[:[a-z]+:\])*\])*`)
 		return strings.NewReplacer("@", delimiter).Replace(strings.ReplaceAll(form, "PLAIN", `[^@\\\[\]\n]`))
 	}
-	address := `(?:[0-9]+|\$|` + delimited("@PATTERN@", "/") + ")"
-	actions := []string{"[pdq=]"}
-	for _, delimiter := range []string{"/", `\|`, "#"} {
-		actions = append(actions, delimited(`s@PATTERN@(?:[^@\\\n]|\\[^c\n])*@[gpI0-9]*`, delimiter))
+	address := `(?:[0-9]+(?:~[0-9]+)?|\$|` + delimited("@PATTERN@I?", "/") + ")"
+	actions := []string{"[pdq=lnNPDgGhHx]"}
+	for _, delimiter := range []string{"/", `\|`, "#", ","} {
+		actions = append(actions, delimited(`s@PATTERN@(?:[^@\\\n]|\\[^c\n])*@[gpiI0-9]*`, delimiter))
 	}
-	one := ` *(?:` + address + `(?:,(?:` + address + `|\+[0-9]+))? *!? *)?(?:` + strings.Join(actions, "|") + `) *`
+	lines := ` *(?:` + address + `(?:,(?:` + address + `|\+[0-9]+))? *!? *)?`
+	one := `(?:` + lines + `\{)*` + lines + `(?:` + strings.Join(actions, "|") + `) *(?:;? *\} *)*`
 	return regexp.MustCompile(`^` + one + `(?:;` + one + `)*;?$`)
 })

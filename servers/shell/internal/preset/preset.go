@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -41,7 +42,12 @@ type Run struct {
 	Env []string
 	// LeftOut names what the program was told to skip.
 	LeftOut []string
+	// Filter, if set, stands between the program and its stdout.
+	Filter Filter
 }
+
+// A Filter copies a program's output until either side closes, and names what it left out.
+type Filter func(to io.Writer, from io.Reader) (leftOut []string)
 
 // with returns the run with more arguments.
 func (r Run) with(words ...[]string) Run {
@@ -85,6 +91,8 @@ type command struct {
 	inOrder bool
 	// verbatim commands open no file, whatever their arguments.
 	verbatim bool
+	// namesOnly commands open no file that they are given, so it may be a protected one.
+	namesOnly bool
 	// vet returns why the arguments are not allowed, or "".
 	vet    func(flags.Args) string
 	screen func(parsed) (Screen, error)
@@ -112,6 +120,9 @@ func Names() []string {
 // Has reports whether the preset has a program.
 func Has(name string) bool { return commands[name] != nil || name == "git" }
 
+// NamesOnly reports whether a program shows nothing of what its files hold.
+func NamesOnly(name string) bool { return commands[name] != nil && commands[name].namesOnly }
+
 // Flags returns the allowed flags of a command such as "grep" or "git log".
 func Flags(name string) []string {
 	c := commands[name]
@@ -134,11 +145,11 @@ func (p *Preset) Check(call Call) (Run, Screen, error) {
 	if c.verbatim {
 		return run, nil, nil
 	}
-	use, err := c.parse(name, call, call.Argv[1:])
+	use, err := c.parse(name, call, run.Args)
 	if err != nil {
 		return run, nil, err
 	}
-	for _, err := range call.Dir.CheckReads(use.paths) {
+	for _, err := range call.Dir.CheckAll(use.paths, c.namesOnly) {
 		return run, nil, err
 	}
 	if run.Args = use.args.Words(); c.inOrder && use.args.Has("--") {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,101 +14,14 @@ import (
 	"github.com/mcpkit/mcpkit/servers/shell/internal/workdir"
 )
 
-// maxLeftOut is how many names one command can be told to skip.
+// maxLeftOut is how many names or paths one command can be told to skip.
 const maxLeftOut = 2000
 
-// A survey asks the guard about each file that a program would open. Globs
-// cannot stand in for that: they miss links, letter case and the exceptions.
-type survey struct {
-	dir workdir.Dir
-	// follows says that the program follows the links that it meets.
-	follows bool
-	// pruned are names of folders that the program does not enter.
-	pruned []string
-
-	folders map[string]safepath.Path
-	denied  map[string]bool
-}
-
-func newSurvey(dir workdir.Dir, follows bool) *survey {
-	return &survey{dir: dir, follows: follows, folders: map[string]safepath.Path{}, denied: map[string]bool{}}
-}
-
-// walk finds the denied entries in and below a folder.
-func (s *survey) walk(ctx context.Context, folder safepath.Path) error {
-	if _, seen := s.folders[folder.Real]; seen || ctx.Err() != nil {
-		return ctx.Err()
+func checkLeftOut(count int) error {
+	if count > maxLeftOut {
+		return fault.TooLarge.Errorf("more than %d protected names are in the way", maxLeftOut).Hint("Name a deeper folder")
 	}
-	if s.follows {
-		s.folders[folder.Real] = folder
-	}
-	listed, entries, err := workdir.List(folder)
-	if errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) {
-		return nil // nor can the program list it
-	}
-	for i := 0; err == nil && i < len(entries); i++ {
-		name, kind := entries[i].Name, entries[i].Type
-		if kind.IsRegular() && listed.Protection(name) != safepath.Secret {
-			continue
-		}
-		child, denial := folder.Child(name, safepath.Read)
-		if denial == nil && (kind.IsDir() || s.follows && !kind.IsRegular()) {
-			child, denial = s.dir.Resolve(child.Real, safepath.Read)
-		}
-		if denial != nil {
-			s.denied[name] = true
-		} else if child.Info != nil && child.Info.IsDir() && !slices.Contains(s.pruned, name) {
-			err = s.walk(ctx, child)
-		}
-	}
-	return err
-}
-
-// firstDenied returns the shortest start of a listed file's path that is denied, or "".
-func (s *survey) firstDenied(path string) string {
-	parent, name := filepath.Split(path)
-	folder, known := s.folders[parent]
-	if !known {
-		var err error
-		if folder, err = s.dir.Resolve(parent+".", safepath.Read); err != nil {
-			if above := strings.TrimRight(filepath.ToSlash(parent), "/"); above != "" && above != path {
-				return s.firstDenied(above)
-			}
-			return path
-		}
-		s.folders[parent] = folder
-	}
-	_, err := folder.Child(name, safepath.Read)
-	if err == nil && s.follows {
-		err = s.dir.CheckRead(path)
-	}
-	if err != nil {
-		return path
-	}
-	return ""
-}
-
-// exclusions returns the denied names, and for each the arguments that skip it.
-func (s *survey) exclusions(skip func(name string) []string) (names, args []string, err error) {
-	if len(s.denied) > maxLeftOut {
-		return nil, nil, fault.TooLarge.Errorf("more than %d protected names are in the way", maxLeftOut).Hint("Name a deeper folder")
-	}
-	names = slices.Sorted(maps.Keys(s.denied))
-	for _, name := range names {
-		args = append(args, skip(name)...)
-	}
-	return names, args, nil
-}
-
-// everywhere words the names that a program skips at any depth. Where a name is
-// not protected by itself, harmless files may share it.
-func (s *survey) everywhere(names []string) []string {
-	for i, name := range names {
-		if s.dir.Forbids(filepath.Join("any", name)) == nil {
-			names[i] = "everything named " + name
-		}
-	}
-	return names
+	return nil
 }
 
 // literal returns a glob that matches only name.
@@ -124,46 +36,69 @@ func literal(name string) string {
 	return glob.String()
 }
 
-// walking returns the screen of a program that walks these folders.
-func walking(use parsed, s *survey, folders []string, skip func(name string) []string) Screen {
-	return func(ctx context.Context, run Run, _ Probe) (Run, error) {
-		for _, name := range folders {
-			if folder, err := use.Dir.Resolve(name, safepath.Read); err == nil && folder.Info != nil && folder.Info.IsDir() {
-				if err := s.walk(ctx, folder); err != nil {
-					return run, err
-				}
-			}
-		}
-		names, extra, err := s.exclusions(skip)
-		run.Args, run.LeftOut = use.arranged(extra...), s.everywhere(names)
-		return run, err
-	}
-}
-
+// screenGrep excludes the denied names. If a harmless entry has one of them too,
+// it gives grep the parts of the folders that lie around the denied ones instead.
 func screenGrep(use parsed) (Screen, error) {
 	const following = "-R --dereference-recursive"
 	if !use.args.Has("-r --recursive " + following) {
 		return nil, nil
 	}
-	s := newSurvey(use.Dir, use.args.Has(following))
+	w := walk{follows: use.args.Has(following)}
 	for _, arg := range use.args.Only("--exclude-dir") {
-		if !strings.ContainsAny(arg.Value, `\*?[`) {
-			s.pruned = append(s.pruned, arg.Value)
+		if !strings.ContainsAny(arg.Value, `\[`) { // there, Go's globs differ
+			w.pruned = append(w.pruned, arg.Value)
 		}
 	}
-	return walking(use, s, orHere(use.paths), func(name string) []string {
-		return []string{"--exclude=" + literal(name), "--exclude-dir=" + literal(name)}
-	}), nil
+	return func(ctx context.Context, run Run, _ Probe) (Run, error) {
+		around, err := w.through(ctx, use.Dir, orHere(use.paths))
+		var extra []string
+		shared := false
+		for entry := range w.denied {
+			flag := "--exclude="
+			if entry.IsDir() {
+				flag = "--exclude-dir="
+			}
+			extra, shared = append(extra, flag+literal(entry.Name)), shared || w.harmless[entry]
+		}
+		if shared {
+			if extra = nil; !use.args.Has("-h --no-filename") {
+				extra = []string{"-H"}
+			}
+			// Grep prints no "./" of its own, and --exclude='.*' would match one in an operand.
+			if len(use.paths) == 0 || use.args.Has("--exclude") {
+				around = withoutHere(around)
+			}
+			if use.paths = around; len(around) == 0 {
+				use.paths = []string{workdir.Null}
+			}
+		}
+		run.Args, run.LeftOut = use.arranged(extra...), withoutHere(w.leftOut)
+		return run, err
+	}, nil
 }
 
 func screenDiff(use parsed) (Screen, error) {
-	switch folders := slices.DeleteFunc(slices.Clone(use.paths), func(path string) bool { return !use.Dir.IsDir(path) }); len(folders) {
-	case 0:
+	switch folders := slices.DeleteFunc(slices.Clone(use.paths), func(path string) bool { return !use.Dir.IsDir(path) }); {
+	case len(folders) == 0:
 		return nil, nil
-	case len(use.paths):
-		return walking(use, newSurvey(use.Dir, true), folders, func(name string) []string { return []string{"--exclude=" + literal(name)} }), nil
+	case len(folders) < len(use.paths):
+		return nil, fault.InvalidArgument.Errorf("diff needs two files or two folders that exist")
 	}
-	return nil, fault.InvalidArgument.Errorf("diff needs two files or two folders that exist")
+	return func(ctx context.Context, run Run, _ Probe) (Run, error) {
+		w := walk{follows: true}
+		_, err := w.through(ctx, use.Dir, use.paths)
+		var extra []string
+		for entry := range w.denied {
+			extra = append(extra, "--exclude="+literal(entry.Name))
+			if w.harmless[safepath.Entry{Name: entry.Name}] || w.harmless[safepath.Entry{Name: entry.Name, Type: fs.ModeDir}] {
+				run.LeftOut = append(run.LeftOut, "everything named "+entry.Name)
+			}
+		}
+		slices.Sort(extra) // diff prints its flags
+		slices.Sort(run.LeftOut)
+		run.Args, run.LeftOut = use.arranged(slices.Compact(extra)...), append(slices.Compact(run.LeftOut), w.leftOut...)
+		return run, err
+	}, nil
 }
 
 // screenRipgrep has rg list the files itself, so that ignored folders cost nothing.
@@ -178,21 +113,31 @@ func screenRipgrep(use parsed) (Screen, error) {
 			run.Args = use.arranged()
 			return run, nil
 		}
-		s, listing := newSurvey(use.Dir, follows), run
-		walk := use.args.Where(func(arg flags.Arg) bool { return flags.Listed(ripgrepWalkSwitches+" "+ripgrepWalkValues, arg.Flag) })
-		listing.Args = slices.Concat(walk.Words(), []string{"--files", "--null", "--"}, use.paths)
-		err := probe(listing, "", func(path string) {
-			if denied := s.firstDenied(path); denied != "" {
-				s.denied[filepath.Base(denied)] = true
+		walking := use.args.Where(func(arg flags.Arg) bool { return flags.Listed(ripgrepWalkSwitches+" "+ripgrepWalkValues, arg.Flag) })
+		var skips []string
+		list := func() ([]string, error) {
+			s := newSurvey(use.Dir, follows)
+			err := probe(Run{Dir: run.Dir, Args: slices.Concat(walking.Words(), skips, []string{"--files", "--null", "--"}, use.paths)}, "", func(path string) { s.check(path) })
+			// 1 and 2 say that it found nothing or met an error, as the search will.
+			if exit, ok := errors.AsType[*ExitError](err); err != nil && (!ok || exit.Status > 2) {
+				return nil, err
 			}
-		})
-		// 1 and 2 say that it found nothing or met an error, as the search will.
-		if exit, ok := errors.AsType[*ExitError](err); err != nil && (!ok || exit.Status > 2) {
+			return s.names(), checkLeftOut(len(s.denied))
+		}
+		denied, err := list()
+		if err != nil || len(denied) == 0 {
 			return run, err
 		}
-		// Every --iglob comes after every --glob, and the last match wins.
-		names, extra, err := s.exclusions(func(name string) []string { return []string{"--iglob=!**/" + literal(name)} })
-		run.Args, run.LeftOut = use.arranged(extra...), s.everywhere(names)
+		run.LeftOut = withoutHere(denied)
+		for _, path := range run.LeftOut {
+			// Rg matches a path from its working folder. Every --iglob comes after every --glob, and the last match wins.
+			path = strings.TrimPrefix(filepath.ToSlash(path), filepath.ToSlash(run.Dir)+"/")
+			skips = append(skips, "--iglob=!/"+literal(path))
+		}
+		if denied, err = list(); len(denied) > 0 {
+			err = fault.Denied.Errorf("rg cannot be kept from %s, which is protected", denied[0]).Hint("Set cwd to the folder to search, or use grep -r")
+		}
+		run.Args = use.arranged(skips...)
 		return run, err
 	}, nil
 }
@@ -200,6 +145,16 @@ func screenRipgrep(use parsed) (Screen, error) {
 func orHere(paths []string) []string {
 	if len(paths) == 0 {
 		return []string{"."}
+	}
+	return paths
+}
+
+// withoutHere drops the "./" that starts a path, unless that makes it the name of stdin.
+func withoutHere(paths []string) []string {
+	for i, path := range paths {
+		if path != "./-" && path != "./" {
+			paths[i] = strings.TrimPrefix(path, "./")
+		}
 	}
 	return paths
 }

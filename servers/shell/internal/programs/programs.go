@@ -135,8 +135,8 @@ func Needs(folder string) []string {
 	case exists(filepath.Join(prefix, "pkg", "tool")): // a Go toolchain
 		needs = []string{prefix}
 	default:
-		// A conda environment's programs do not start without its OpenSSL files.
-		for _, name := range []string{"lib", "lib64", "libexec", "include", "pyvenv.cfg", "ssl/openssl.cnf", "ssl/cacert.pem"} {
+		// A conda environment's programs do not start without its OpenSSL files, nor git without its config.
+		for name := range strings.FieldsSeq("lib lib64 libexec include pyvenv.cfg ssl/openssl.cnf ssl/cacert.pem etc/gitconfig etc/gitattributes") {
 			if path := filepath.Join(prefix, name); exists(path) {
 				needs = append(needs, path)
 			}

@@ -12,7 +12,7 @@ import (
 )
 
 func (e *execution) builtin(s stage, files [3]*os.File, alone bool) int {
-	var output string
+	output, status := "", 0
 	switch s.Name {
 	case "false":
 		return 1
@@ -20,6 +20,14 @@ func (e *execution) builtin(s stage, files [3]*os.File, alone bool) int {
 		output = s.Dir + "\n"
 	case "echo":
 		output = echo(s.Args)
+	case "which":
+		for _, name := range s.Args {
+			if path := e.runner.Policy.Which(name); path != "" {
+				output += path + "\n"
+			} else if name != "-a" {
+				status = 1
+			}
+		}
 	case "cd":
 		dir, exists, err := e.runner.destination(e.scope.Dir, s.Args)
 		if err == nil && !exists {
@@ -33,12 +41,12 @@ func (e *execution) builtin(s stage, files [3]*os.File, alone bool) int {
 		}
 	}
 	if output == "" {
-		return 0
+		return status
 	}
 	if _, err := files[1].WriteString(output); err != nil && !errors.Is(err, syscall.EPIPE) {
 		return report(files[2], s.Name, err)
 	}
-	return 0
+	return status
 }
 
 // echo takes -n, -e and -E as bash's does.

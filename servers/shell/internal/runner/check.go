@@ -59,8 +59,8 @@ func (r *Runner) Check(ctx context.Context, text, cwd, stdin string) (*Line, err
 	if start.Info == nil || !start.Info.IsDir() {
 		return nil, fault.NotFound.Errorf("there is no folder %s", start.Real)
 	}
-	line := &Line{runner: r, steps: steps, dir: workdir.Dir{Guard: r.Root.Guard, Path: start.Real}, stdin: stdin}
-	scope := cmdline.Scope{Dir: line.dir, Home: r.Home}
+	line := &Line{runner: r, steps: steps, dir: workdir.At(start), stdin: stdin}
+	scope := line.scope()
 	for i, step := range steps {
 		stages, err := line.plan(ctx, step, scope)
 		if err == nil && len(stages) == 1 && stages[0].Name == "cd" {
@@ -82,6 +82,10 @@ func (r *Runner) Check(ctx context.Context, text, cwd, stdin string) (*Line, err
 // Single returns the line of one command that is already decided.
 func (r *Runner) Single(d policy.Decision) *Line {
 	return &Line{Decisions: []policy.Decision{d}, runner: r, steps: make([]cmdline.Step, 1), first: []stage{{Decision: d}}, dir: r.Root}
+}
+
+func (l *Line) scope() cmdline.Scope {
+	return cmdline.Scope{Dir: l.dir, Home: l.runner.Home, NamesOnly: preset.NamesOnly}
 }
 
 func (l *Line) plan(ctx context.Context, step cmdline.Step, scope cmdline.Scope) (stages []stage, err error) {

@@ -34,7 +34,7 @@ func (l *Line) Run(ctx context.Context, streams jobs.Streams) int {
 		return report(streams.Stderr, "stdin", err)
 	}
 	defer stdin.Close()
-	e := execution{l, cmdline.Scope{Dir: l.dir, Home: l.runner.Home}, [3]*os.File{stdin, streams.Stdout, streams.Stderr}, streams.Note}
+	e := execution{l, l.scope(), [3]*os.File{stdin, streams.Stdout, streams.Stderr}, streams.Note}
 	for i, step := range l.steps {
 		if !step.Runs(e.scope.Status) || ctx.Err() != nil {
 			continue
@@ -106,6 +106,13 @@ func (e *execution) command(ctx context.Context, s stage, std *streams, alone bo
 	profile := sandbox.Wide
 	if s.Preset {
 		profile = sandbox.Strict
+	}
+	if s.Filter != nil {
+		filtered, err := std.filter(s.Filter)
+		if err != nil {
+			return report(std.files[2], s.Name, err)
+		}
+		defer func() { e.noteLeftOut(filtered()) }()
 	}
 	process, err := e.runner.start(profile, s.Path, s.Run, std.files)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"os"
 
 	"github.com/mcpkit/mcpkit/servers/shell/internal/cmdline"
+	"github.com/mcpkit/mcpkit/servers/shell/internal/preset"
 	"github.com/mcpkit/mcpkit/servers/shell/internal/workdir"
 )
 
@@ -22,6 +23,24 @@ func (s *streams) close() {
 		_ = file.Close()
 	}
 	s.owned = nil
+}
+
+// filter passes stdout through a filter. wait ends it, and returns what it left out.
+func (s *streams) filter(filter preset.Filter) (wait func() []string, err error) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	behind, leftOut := *s, make(chan []string, 1)
+	behind.own(0, r)
+	s.owned = nil
+	s.own(1, w)
+	go func() {
+		names := filter(behind.files[1], r)
+		behind.close()
+		leftOut <- names
+	}()
+	return func() []string { s.close(); return <-leftOut }, nil
 }
 
 var openFlags = map[cmdline.Kind]int{

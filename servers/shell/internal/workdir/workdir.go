@@ -29,6 +29,9 @@ type Dir struct {
 	Path string
 }
 
+// At returns a checked folder as a working folder. It keeps the protection of the names that led there.
+func At(path safepath.Path) Dir { return Dir{path.Guard(), path.Real} }
+
 // Join returns the absolute form of name. It does not clean it: ".." after a
 // link is the parent of the link's target.
 func (d Dir) Join(name string) string {
@@ -64,6 +67,24 @@ func (d Dir) CheckRead(name string) error {
 	return nil
 }
 
+// CheckName checks a name that a program will list or describe, and not read. It
+// may be protected, unless it is a link, which could lead anywhere.
+func (d Dir) CheckName(name string) error {
+	err := d.CheckRead(name)
+	if !errors.Is(err, fault.Denied) {
+		return err
+	}
+	name = strings.TrimRight(filepath.ToSlash(name), "/")
+	parent, base := filepath.Split(name)
+	if base == "" || base == "." || base == ".." || !filepath.IsLocal(base) || d.CheckName(parent) != nil {
+		return err
+	}
+	if info, absent := os.Lstat(d.Join(name)); absent == nil && !info.IsDir() && !info.Mode().IsRegular() {
+		return err
+	}
+	return nil
+}
+
 // Forbids checks a word that may or may not be a path, and reports only a denial.
 func (d Dir) Forbids(word string) error {
 	if err := d.CheckRead(word); errors.Is(err, fault.Denied) {
@@ -75,7 +96,7 @@ func (d Dir) Forbids(word string) error {
 // Enter returns the folder with this name, and whether there is one now.
 func (d Dir) Enter(name string) (dir Dir, exists bool, err error) {
 	path, err := d.Resolve(name, safepath.Read)
-	return Dir{d.Guard, path.Real}, path.Info != nil && path.Info.IsDir(), err
+	return At(path), path.Info != nil && path.Info.IsDir(), err
 }
 
 // IsDir reports whether name is a folder that may be read.
@@ -102,9 +123,13 @@ func List(path safepath.Path) (*safepath.Dir, []safepath.Entry, error) {
 	return folder, entries, err
 }
 
-// CheckReads is [Dir.CheckRead] for each name, and yields those that fail.
+// CheckAll is [Dir.CheckRead] or [Dir.CheckName] for each name, and yields those that fail.
 // Where a glob gave many names in one folder, one listing settles its plain files.
-func (d Dir) CheckReads(names []string) iter.Seq2[string, error] {
+func (d Dir) CheckAll(names []string, namesOnly bool) iter.Seq2[string, error] {
+	check := d.CheckRead
+	if namesOnly {
+		check = d.CheckName
+	}
 	return func(yield func(string, error) bool) {
 		var listed string
 		var folder *safepath.Dir
@@ -120,7 +145,7 @@ func (d Dir) CheckReads(names []string) iter.Seq2[string, error] {
 			if found && parent == listed && entries[at].Type == 0 && folder.Protection(base) != safepath.Secret {
 				continue
 			}
-			if err := d.CheckRead(name); err != nil && !yield(name, err) {
+			if err := check(name); err != nil && !yield(name, err) {
 				return
 			}
 		}

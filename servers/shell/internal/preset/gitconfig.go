@@ -1,0 +1,148 @@
+package preset
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/mcpkit/mcpkit/pkg/fault"
+	"github.com/mcpkit/mcpkit/pkg/safepath"
+	"github.com/mcpkit/mcpkit/servers/shell/internal/flags"
+	"github.com/mcpkit/mcpkit/servers/shell/internal/workdir"
+)
+
+// gitSettings hold for every repository. The command line outranks its config.
+var gitSettings = []string{
+	"core.fsmonitor=", "core.hooksPath=" + os.DevNull, "log.showSignature=false", "log.follow=false", "log.diffMerges=separate",
+	"gpg.program=", "gpg.ssh.program=", "gpg.x509.program=", "diff.relative=false", "diff.submodule=short",
+	"status.submoduleSummary=false", "submodule.recurse=false", "core.quotePath=false",
+	// A patchFilter expects these.
+	"diff.noPrefix=false", "diff.mnemonicPrefix=false", "diff.srcPrefix=a/", "diff.dstPrefix=b/", "diff.suppressBlankEmpty=false",
+}
+
+// A gitConfig is what a repository's config was found to need.
+type gitConfig struct {
+	text string
+	// overrides turn its helper programs off, and files are those it has git read.
+	overrides, files []string
+	// patternFiles maps keys to files that git can do without.
+	patternFiles map[string]string
+	// credentials are the values not to show, longest first. loginInKey says that a key has one too.
+	credentials []string
+	loginInKey  bool
+}
+
+// disarm returns the start of a git command that runs none of the repository's helpers.
+func (p *Preset) disarm(repo repository, dir string, probe Probe) (Run, *gitConfig, error) {
+	run := Run{Dir: dir, Args: []string{"--no-pager"}, Env: []string{
+		"GIT_DIR=" + repo.git.Path, "GIT_WORK_TREE=" + repo.top.Path,
+		"GIT_CONFIG_GLOBAL=" + workdir.Null, "GIT_OPTIONAL_LOCKS=0",
+		"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", // a partial clone would fetch through a helper
+	}}
+	if pointer, _ := repo.git.Resolve("commondir", safepath.Read); pointer.Info != nil {
+		run.Env = append(run.Env, "GIT_COMMON_DIR="+repo.common.Path)
+	}
+	config, err := p.gitConfig(repo, run, probe)
+	if err != nil {
+		return run, nil, err
+	}
+	forbidden := func(file string) bool {
+		return strings.HasPrefix(file, "~") || strings.HasPrefix(file, "%(prefix)") || repo.top.Forbids(file) != nil
+	}
+	for key, file := range config.patternFiles {
+		if forbidden(file) {
+			run.Args = append(run.Args, "-c", key+"="+workdir.Null)
+		}
+	}
+	for _, file := range config.files {
+		if forbidden(file) {
+			return run, nil, fault.Denied.Errorf("the repository's config has git read %s, which is protected or outside the allowed folders", file)
+		}
+	}
+	for _, setting := range slices.Concat(gitSettings, config.overrides) {
+		run.Args = append(run.Args, "-c", setting)
+	}
+	return run, config, nil
+}
+
+// gitConfig has git itself read the config, again whenever that may have changed.
+func (p *Preset) gitConfig(repo repository, run Run, probe Probe) (*gitConfig, error) {
+	config, own := &gitConfig{patternFiles: map[string]string{}}, repo.configFiles()
+	if file, err := os.Open(own[0]); err == nil {
+		config.text = readWhole(file)
+	}
+	lower := strings.ToLower(config.text)
+	selfContained := lower != "" && !strings.Contains(lower, "include") && !strings.Contains(lower, "worktreeconfig")
+	if known, ok := p.gitConfigs.Load(repo.common.Path); ok && selfContained && known.(*gitConfig).text == config.text {
+		return known.(*gitConfig), nil
+	}
+	var unsafe error
+	run.Args = []string{"config", "--list", "--null", "--show-scope", "--show-origin"}
+	var entry []string
+	err := probe(run, "", func(record string) {
+		if entry = append(entry, record); len(entry) < 3 {
+			return
+		}
+		scope, origin := entry[0], filepath.Clean(strings.TrimPrefix(entry[1], "file:"))
+		if entry = nil; flags.Listed("local worktree", scope) && !slices.Contains(own, origin) && !slices.Contains(config.files, origin) {
+			config.files = append(config.files, origin)
+		}
+		key, value, _ := strings.Cut(record, "\n")
+		file := strings.TrimPrefix(value, ":(optional)")
+		section, _, _ := strings.Cut(key, ".")
+		name := key[strings.LastIndexByte(key, '.')+1:]
+		config.loginInKey = config.loginInKey || strings.Contains(key, "://") && login().MatchString(key)
+		switch {
+		case holdsCredential(name, value):
+			config.credentials = append(config.credentials, strings.FieldsFunc(value, func(r rune) bool { return r == '\n' })...)
+		case flags.Listed("blame.ignorerevsfile mailmap.file", key):
+			config.files = append(config.files, file)
+		case flags.Listed("core.attributesfile core.excludesfile diff.orderfile", key):
+			config.patternFiles[key] = file
+		case !flags.Listed("filter diff merge hook", section):
+		case strings.Contains(key, "="):
+			unsafe = fault.Denied.Errorf("the repository's config has the key %q, which cannot be turned off", key)
+		case flags.Listed("clean smudge process required command textconv driver external", name):
+			config.overrides = append(config.overrides, key+"=")
+		}
+	})
+	if err = errors.Join(err, unsafe); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(config.credentials, func(a, b string) int { return len(b) - len(a) })
+	p.gitConfigs.Store(repo.common.Path, config)
+	return config, nil
+}
+
+// holdsCredential reports whether a setting's whole value is one, by the last part of its key.
+func holdsCredential(name, value string) bool {
+	return flags.Listed("extraheader apikey", name) || name == "helper" && strings.HasPrefix(value, "!") ||
+		slices.ContainsFunc([]string{"pass", "token", "secret"}, func(word string) bool { return strings.Contains(name, word) })
+}
+
+// login matches the start of a URL with a password, or with a name that may be a token.
+var login = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(https?://)[^/\s]+@|(://)[^/\s:]*:[^/\s]*@`) })
+
+// mask is the [Filter] that puts *** for each credential.
+func (c *gitConfig) mask(to io.Writer, from io.Reader) []string {
+	out := bufio.NewWriter(to)
+	for in := bufio.NewReader(from); ; {
+		line, readErr := in.ReadString('\n')
+		for _, credential := range c.credentials {
+			line = strings.ReplaceAll(line, credential, "***")
+		}
+		if strings.Contains(line, "://") {
+			line = login().ReplaceAllString(line, "$1$2***@")
+		}
+		if _, err := out.WriteString(line); err != nil || readErr != nil {
+			_ = out.Flush() // the reader may have gone
+			return nil
+		}
+	}
+}
