@@ -38,7 +38,7 @@ type Stamp struct {
 	Device, Inode uint64
 }
 
-// A File is a regular file that a walk has opened.
+// A File is a regular file that is open for reading.
 type File interface {
 	io.ReaderAt
 	io.Closer

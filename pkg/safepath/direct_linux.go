@@ -38,6 +38,10 @@ func openFileDirect(real string, flag int) (*os.File, fs.FileInfo) {
 	return file, info
 }
 
+func readDirect(real string) (File, Stamp, error) {
+	return regularFile(openDirect(real, openWithoutWaiting))
+}
+
 func enterDirect(real string) (handle, bool) {
 	fd, err := openDirect(real, unix.O_DIRECTORY)
 	return handle(fd), err == nil

@@ -3,6 +3,7 @@
 package safepath
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 )
@@ -12,4 +13,5 @@ const opensDirectly = false
 
 func isDirect(string) bool                               { return false }
 func openFileDirect(string, int) (*os.File, fs.FileInfo) { return nil, nil }
+func readDirect(string) (File, Stamp, error) { return nil, Stamp{}, errors.ErrUnsupported }
 func enterDirect(string) (h handle, ok bool)             { return h, false }

@@ -193,5 +193,6 @@ func below(dir, path string) (rest string, ok bool) {
 
 // split returns the names in a path, without its volume.
 func split(path string) []string {
-	return strings.FieldsFunc(path[len(filepath.VolumeName(path)):], func(r rune) bool { return r == '/' || r == filepath.Separator })
+	names := strings.Split(filepath.ToSlash(path[len(filepath.VolumeName(path)):]), "/")
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }

@@ -58,7 +58,7 @@ func world(t testing.TB) (top string, guard *safepath.Guard) {
 }
 
 func read(guard *safepath.Guard, name string) (string, error) {
-	_, file, err := guard.Open(name)
+	_, file, _, err := guard.Open(name)
 	return readAll(file, err)
 }
 
@@ -67,12 +67,12 @@ func readPath(p safepath.Path) (string, error) {
 	return readAll(file, err)
 }
 
-func readAll(file *os.File, err error) (string, error) {
+func readAll(file safepath.File, err error) (string, error) {
 	if err != nil {
 		return "", err
 	}
 	defer file.Close()
-	content, err := io.ReadAll(file)
+	content, err := io.ReadAll(io.NewSectionReader(file, 0, 1<<20))
 	return string(content), err
 }
 

@@ -15,7 +15,7 @@ import (
 type handle int
 
 func handleOf(root *os.Root) (handle, error) {
-	dir, err := root.Open(".")
+	dir, err := root.OpenFile(".", os.O_RDONLY|openWithoutWaiting, 0)
 	if err != nil {
 		return 0, err
 	}
@@ -48,8 +48,10 @@ func (h handle) stamp(name string) (Stamp, error) {
 	return stampOf(&stat), err
 }
 
-func (h handle) open(name string) (File, Stamp, error) {
-	fd, err := h.openat(name, 0)
+func (h handle) open(name string) (File, Stamp, error) { return regularFile(h.openat(name, 0)) }
+
+// regularFile takes the result of an open, and closes what is no regular file.
+func regularFile(fd int, err error) (File, Stamp, error) {
 	if err != nil {
 		return nil, Stamp{}, err
 	}

@@ -38,22 +38,22 @@ func (p Path) CheckExists() error {
 func (p Path) Open() (*os.File, fs.FileInfo, error) { return p.OpenFile(os.O_RDONLY, 0) }
 
 // Open is [Guard.Resolve] for reading and then [Path.Open], in fewer system calls.
-func (g *Guard) Open(name string) (Path, *os.File, error) {
+func (g *Guard) Open(name string) (p Path, file File, size int64, err error) {
 	if absolute, err := g.absolute(name); err == nil {
 		if p, ok := g.asWritten(absolute, Read); ok && isRegular(p.Info) {
-			if file, info := openFileDirect(absolute, os.O_RDONLY); file != nil {
-				p.Info = info
-				return p, file, nil
+			if file, stamp, err := readDirect(absolute); err == nil {
+				return p, file, stamp.Size, nil
 			}
 		}
 	}
-	p, err := g.Resolve(name, Read)
-	if err != nil {
-		return Path{}, nil, err
+	if p, err = g.Resolve(name, Read); err != nil {
+		return Path{}, nil, 0, err
 	}
 	file, info, err := p.Open()
-	p.Info = info
-	return p, file, err
+	if err != nil {
+		return Path{}, nil, 0, err
+	}
+	return p, file, info.Size(), nil
 }
 
 // OpenFile opens a regular file with the flags of [os.OpenFile]. It refuses

@@ -112,13 +112,13 @@ func (p matchPage) addFile(ctx context.Context, guard *safepath.Guard, hit searc
 		addName()
 		return nil
 	}
-	path, file, err := guard.Open(hit.Path)
+	_, file, size, err := guard.Open(hit.Path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	last := -1
-	err = p.query.Scan(ctx, file, path.Info.Size(), p.args.Context, func(line search.Line) bool {
+	err = p.query.Scan(ctx, file, size, p.args.Context, func(line search.Line) bool {
 		if p.args.FilesOnly {
 			addName()
 			return false

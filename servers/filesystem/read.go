@@ -80,17 +80,17 @@ func (s *server) readText(ctx context.Context, guard *safepath.Guard, args readA
 	if err != nil {
 		return "", err
 	}
-	p, file, err := guard.Open(args.Path)
+	p, file, size, err := guard.Open(args.Path)
 	if err != nil {
 		return "", err
 	}
 	defer file.Close()
-	content, err := text.Open(file, p.Info.Size(), args.Encoding)
+	content, err := text.Open(file, size, args.Encoding)
 	if err != nil {
 		return "", err
 	}
 	if content.IsBinary() {
-		extracted, err := s.converter.Document(ctx, file, content.Head)
+		extracted, err := s.converter.Document(ctx, p, content.Head)
 		if errors.Is(err, convert.ErrOtherKind) {
 			return "", notText(p, content.Head, content.Size())
 		} else if err != nil {

@@ -46,14 +46,15 @@ func New(flag string) *Converter {
 }
 
 // Document returns the text of a file that begins with head. Read it only with ReadAt.
-func (c *Converter) Document(ctx context.Context, file *os.File, head []byte) (*io.SectionReader, error) {
+func (c *Converter) Document(ctx context.Context, p safepath.Path, head []byte) (*io.SectionReader, error) {
 	if !bytes.HasPrefix(head, []byte(pdfMagic)) && !bytes.HasPrefix(head, []byte(zipMagic)) {
 		return nil, ErrOtherKind
 	}
-	info, err := file.Stat()
+	file, info, err := p.Open()
 	if err != nil {
 		return nil, err
 	}
+	defer file.Close()
 	if text := c.recall(info); text != nil {
 		return text, nil
 	}

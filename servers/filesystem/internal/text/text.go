@@ -127,10 +127,11 @@ type File struct {
 
 // Open reads the beginning of content. named is an encoding's name, or "".
 func Open(content io.ReaderAt, size int64, named string) (*File, error) {
-	f := &File{content: content, size: size, Head: make([]byte, HeadBytes)}
+	headBytes := int64(HeadBytes)
 	if size > 0 && size < chunkBytes { // files in /proc claim to be empty
-		f.Head = make([]byte, size)
+		headBytes = size
 	}
+	f := &File{content: content, size: size, Head: make([]byte, headBytes)}
 	n, err := content.ReadAt(f.Head, 0)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
@@ -174,7 +175,7 @@ func (f *File) Size() int64 { return f.size }
 func (f *File) Decode() (string, error) {
 	var raw strings.Builder
 	raw.Grow(int(f.size))
-	if _, err := io.CopyBuffer(&raw, f.section(int64(len(f.Mark)), f.size), make([]byte, min(f.size+1, chunkBytes))); err != nil {
+	if _, err := io.CopyBuffer(&raw, f.section(int64(len(f.Mark)), f.size), make([]byte, min(f.size, chunkBytes)+1)); err != nil {
 		return "", err
 	}
 	content := raw.String()
