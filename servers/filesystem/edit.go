@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime"
 	"strings"
 
 	"github.com/mcpkit/mcpkit/pkg/common"
@@ -47,6 +48,7 @@ func (s *server) editFile() common.Tool {
 				return err
 			}
 			for i, e := range args.Edits {
+				collectBefore(int64(len(file.Text)))
 				if err := cmp.Or(ctx.Err(), file.Replace(e.OldText, e.NewText, e.ReplaceAll)); err != nil && len(args.Edits) > 1 {
 					return fmt.Errorf("no edit was made, because in edit %d: %w", i+1, err)
 				} else if err != nil {
@@ -86,11 +88,20 @@ func openForEdit(p safepath.Path, encoding string) (*editedFile, error) {
 	if content.Size() > edit.MaxBytes {
 		return nil, fault.TooLarge.Errorf("%s is over the limit of %s for an edit", p.Real, common.Size(edit.MaxBytes))
 	}
+	collectBefore(content.Size())
 	decoded, err := content.Decode()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", p.Real, err)
 	}
 	return &editedFile{edit.New(decoded), p, content.Codec}, nil
+}
+
+// collectBefore frees the last copies of a large text before the next is made.
+// Left to itself, the collector would first let the heap double.
+func collectBefore(size int64) {
+	if size > 8<<20 {
+		runtime.GC()
+	}
 }
 
 // save plans the write, or in a dry run only checks that it could be made.
