@@ -19,7 +19,9 @@ type cloner struct {
 	ctx context.Context
 	// exact is for a move: it keeps times, owners and extended attributes, leaves
 	// nothing out, and flushes the copy to disk.
-	exact   bool
+	exact bool
+	// ready is that of [Path.Copy], or nil.
+	ready   func(digest string) error
 	leftOut []string
 }
 
@@ -28,6 +30,12 @@ type cloner struct {
 func (c *cloner) publish(from, to spot, at *position) error {
 	staged := to.staging()
 	err := c.clone(from, staged, at, true)
+	if err == nil && c.ready != nil {
+		digest, _ := staged.digest(c.ctx) // a copy may be one that its owner cannot read
+		if err = c.ctx.Err(); err == nil {
+			err = c.ready(digest)
+		}
+	}
 	if err == nil {
 		err = renameNew(staged, to)
 	}

@@ -32,6 +32,15 @@ func (p Path) Digest(ctx context.Context) (digest string, err error) {
 	return digest, err
 }
 
+// DigestPrivate returns the digest of what [Path.Stash] put at a private path.
+func DigestPrivate(ctx context.Context, path string) (digest string, err error) {
+	err = atPrivate(path, func(s spot) error {
+		digest, err = s.digest(ctx)
+		return err
+	})
+	return digest, err
+}
+
 func (s spot) digest(ctx context.Context) (string, error) {
 	info, err := s.dir.Lstat(s.name)
 	switch {

@@ -27,13 +27,14 @@ func (p Path) Move(ctx context.Context, dst Path) error {
 	})
 }
 
-// Copy copies p to dst, where it appears whole or not at all. It returns the
-// paths that it left out: secrets, and what is neither file, folder nor link.
-func (p Path) Copy(ctx context.Context, dst Path) (leftOut []string, err error) {
+// Copy copies p to dst, where it appears whole or not at all. Just before it
+// does, ready gets its [Path.Digest]. It returns the paths that it left out:
+// secrets, and what is neither file, folder nor link.
+func (p Path) Copy(ctx context.Context, dst Path, ready func(digest string) error) (leftOut []string, err error) {
 	if err := (landing{from: p, to: dst, copying: true}).check(ctx); err != nil {
 		return nil, err
 	}
-	c := cloner{ctx: ctx}
+	c := cloner{ctx: ctx, ready: ready}
 	at := p.position()
 	work := func(from spot) error {
 		return dst.at(Write, func(to spot) error { return c.publish(from, to, &at) })
@@ -115,12 +116,23 @@ func (h handle) each(ctx context.Context, name string, visit func(handle, Entry)
 	return err
 }
 
-// RemoveAll removes p for good. Call [Path.Measure] first.
+// RemoveAll removes p for good, in one step as far as a crash can tell. Call
+// [Path.Measure] first.
 func (p Path) RemoveAll() error {
 	if err := p.checkRemovable(); err != nil {
 		return err
 	}
-	return p.at(Write, spot.removeAll)
+	return p.at(Write, func(s spot) error {
+		doomed := s.staging()
+		if renameNew(s, doomed) != nil { // as on a full disk
+			return s.removeAll()
+		}
+		err := doomed.removeAll()
+		if err != nil {
+			_ = renameNew(doomed, s) // what cannot go stays in sight
+		}
+		return err
+	})
 }
 
 // Stash moves p to a path that no tool can reach. Call [Path.Measure] first.

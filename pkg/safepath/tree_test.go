@@ -57,7 +57,9 @@ func TestAMoveKeepsEveryProtectionAndGainsNone(t *testing.T) {
 
 func TestACopyLeavesOutSecrets(t *testing.T) {
 	top, at := folders(t)
-	leftOut, err := at("repo").Copy(t.Context(), at("copy"))
+	var announced string
+	ready := func(digest string) error { announced = digest; return nil }
+	leftOut, err := at("repo").Copy(t.Context(), at("copy"), ready)
 	must(t, err)
 	if want := []string{filepath.Join(top, "repo", ".env")}; !slices.Equal(leftOut, want) {
 		t.Errorf("left out %q", leftOut)
@@ -65,15 +67,15 @@ func TestACopyLeavesOutSecrets(t *testing.T) {
 	must(t, os.Remove(top+"/repo/.env"))
 	original, err := at("repo").Digest(t.Context())
 	must(t, err)
-	if copied, err := at("copy").Digest(t.Context()); copied != original {
+	if copied, err := at("copy").Digest(t.Context()); copied != original || announced != original {
 		t.Errorf("the copy differs: %v", err)
 	}
 	for _, name := range []string{".docker", "hr", "absolute"} {
-		if leftOut, err := at(name).Copy(t.Context(), at("copy-"+name)); len(leftOut) != 1 {
+		if leftOut, err := at(name).Copy(t.Context(), at("copy-"+name), ready); len(leftOut) != 1 {
 			t.Errorf("%s: left out %q, %v", name, leftOut, err)
 		}
 	}
-	if _, err := at("plain").Copy(t.Context(), at("project/.vscode")); !errors.Is(err, fault.Denied) {
+	if _, err := at("plain").Copy(t.Context(), at("project/.vscode"), ready); !errors.Is(err, fault.Denied) {
 		t.Errorf("onto a run-later name: %v", err)
 	}
 }

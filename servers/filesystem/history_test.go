@@ -2,9 +2,11 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -162,7 +164,10 @@ func TestADamagedJournalLosesNothingElse(t *testing.T) {
 	for _, name := range []string{"a", "b", "c"} {
 		f.Text("write_file", args{"path": name, "content": "new"})
 	}
-	for name, content := range (files{"ledger": "", "3.json": `{"version":1,"id":3,"st`, "2.0.old": "rot"}) {
+	records, err := os.ReadFile(f.journal("records/0"))
+	must(t, err)
+	whole, _, _ := strings.Cut(string(records), "\n3 ")
+	for name, content := range (files{"ledger": "", "records/0": whole + "\n3 {\"version\":1,\"ti", "2.0.old": "rot"}) {
 		must(t, os.WriteFile(f.journal(name), []byte(content), 0o600))
 	}
 	servertest.Contains(t, f.Fails(fault.Unavailable, "undo_change", nil), "damaged")
@@ -208,7 +213,7 @@ func TestAKillLeavesTheOldOrTheNewOrAWayBack(t *testing.T) {
 		}
 		var deadline time.Time
 		f.killAt(func() bool {
-			if _, err := os.Stat(f.journal(fmt.Sprint(round+1, ".json"))); err == nil && deadline.IsZero() {
+			if records, _ := os.ReadFile(f.journal("records/0")); deadline.IsZero() && strings.Contains(string(records), fmt.Sprintf("\n%d {", round+1)) {
 				deadline = time.Now().Add(time.Duration(random.IntN(1+round*300)) * time.Microsecond)
 			}
 			return !deadline.IsZero() && time.Now().After(deadline)
@@ -229,13 +234,56 @@ func TestAKillLeavesTheOldOrTheNewOrAWayBack(t *testing.T) {
 	}
 }
 
+// interrupt leaves the journal as if the end of the latest change was never written down.
+func (f *fixture) interrupt() {
+	records, err := os.ReadFile(f.journal("records/0"))
+	must(f.t, err)
+	must(f.t, os.WriteFile(f.journal("records/0"), records[:len(records)-5], 0o600))
+	servertest.Contains(f.t, f.Text("list_changes", nil), "(interrupted)")
+}
+
+func TestAChangeKilledWhenItsCopyHasAppearedIsUndone(t *testing.T) {
+	f := serve(t, files{"dir/x": "x"})
+	before := snapshot(t, f.root)
+	for _, c := range []struct {
+		tool string
+		a    args
+	}{
+		{"copy_file", args{"source": "dir", "destination": "new"}},
+		{"move_file", args{"source": "dir", "destination": "new"}},
+		{"delete_file", args{"path": "dir", "recursive": true}},
+	} {
+		f.Text(c.tool, c.a)
+		f.interrupt()
+		if c.tool != "copy_file" { // between devices, the source is there until the end
+			f.put("dir/x", "other")
+			f.Fails(fault.Conflict, "undo_change", nil)
+			f.put("dir/x", "x")
+		}
+		f.Text("undo_change", nil)
+		equal(t, slices.Sorted(maps.Keys(snapshot(t, f.root))), slices.Sorted(maps.Keys(before)))
+	}
+}
+
+func TestALedgerThatIsBehindReusesNoNumber(t *testing.T) {
+	f := serve(t, nil)
+	for i := 1; i < 70; i += 2 {
+		servertest.Contains(t, f.Text("create_directory", args{"path": fmt.Sprint(i)}), fmt.Sprintf("(change %d)", i))
+		ledger, err := os.ReadFile(f.journal("ledger"))
+		must(t, err)
+		f.Text("create_directory", args{"path": fmt.Sprint(i + 1)})
+		must(t, os.WriteFile(f.journal("ledger"), ledger, 0o600))
+	}
+	page := f.short("list_changes", args{"offset": 50})
+	equal(t, strings.Count(page, "create_directory"), 20)
+	equal(t, page[:3], "20 ")
+}
+
 func TestAHalfWrittenFileIsToldFromALaterEdit(t *testing.T) {
 	f := serve(t, files{"f": "old old old"})
 	must(t, os.Link(f.at("f"), f.at("g")))
 	f.Text("write_file", args{"path": "f", "content": "NEW NEW"})
-	record, err := os.ReadFile(f.journal("1.json"))
-	must(t, err)
-	must(t, os.WriteFile(f.journal("1.json"), record[:len(record)-5], 0o600)) // its end was never written down
+	f.interrupt()
 	f.put("f", "mended by hand")
 	f.Fails(fault.Conflict, "undo_change", nil)
 	f.put("f", "NEW Nld old")

@@ -130,7 +130,7 @@ func keep(p safepath.Path, private string) error {
 func (c *Change) beforeInPlace(step int, content string) error {
 	j, id := c.journal, c.record.ID
 	flush := func(path string) error { return writeFile(path, os.O_APPEND, strings.NewReader(""), true) }
-	return unusable(cmp.Or(flush(j.oldCopy(id, step)), flush(j.file(id, recordSuffix)),
+	return unusable(cmp.Or(flush(j.oldCopy(id, step)), flush(j.volume(id)),
 		writeFile(j.newCopy(id, step), os.O_TRUNC, strings.NewReader(content), true)))
 }
 
@@ -178,9 +178,10 @@ func (c *Change) Copy(src, dst safepath.Path, leftOut *[]string) error {
 	err := c.prepare(src, dst)
 	s := &step{Action: created, Path: rawPath(dst.Real)}
 	c.add(s, 0, func(int) (err error) {
-		if *leftOut, err = src.Copy(c.ctx, dst); err == nil {
-			s.After, _ = dst.Digest(context.WithoutCancel(c.ctx)) // without it, an undo refuses
-		}
+		*leftOut, err = src.Copy(c.ctx, dst, func(digest string) error {
+			s.After = digest
+			return unusable(c.journal.save(&c.record))
+		})
 		return err
 	})
 	return err

@@ -1,9 +1,8 @@
 package journal
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"io/fs"
 	"time"
 
 	"github.com/mcpkit/mcpkit/pkg/fault"
@@ -42,8 +41,11 @@ func (r *record) paths(yield func(string) bool) {
 	}
 }
 
-func (r *record) belongsTo(user User) bool {
-	if r.Caller != user.Name {
+func (j *Journal) isRecent(r *record) bool { return time.Since(r.Time) <= j.maxAge }
+
+// shows reports whether there is a record, and the user may see it.
+func (j *Journal) shows(r *record, user User) bool {
+	if r == nil || r.Caller != user.Name || !j.isRecent(r) {
 		return false
 	}
 	for path := range r.paths {
@@ -61,36 +63,23 @@ func (j *Journal) List(ctx context.Context, user User, yield func(Summary) bool)
 }
 
 func (j *Journal) each(ctx context.Context, user User, yield func(*record) bool) error {
-	// The latest changes, which are the ones wanted, are found without listing the folder.
-	const maxGap = 20
-	id := j.lastID()
-	for gap := 0; id > 0 && gap < maxGap && ctx.Err() == nil; id-- {
-		if r, err := j.read(id); err != nil {
-			gap++
-		} else if gap = 0; r.belongsTo(user) && !yield(r) {
-			return nil
+	err := j.eachVolume(func(v volume) bool {
+		for _, id := range v.newestFirst() {
+			if r := v.record(id); j.shows(r, user) && !yield(r) {
+				return false
+			}
 		}
-	}
-	files, err := j.filesByID()
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	for _, older := range newestFirst(files) {
-		if older > id || ctx.Err() != nil {
-			continue
-		}
-		if r, err := j.read(older); err == nil && r.belongsTo(user) && !yield(r) {
-			return nil
-		}
-	}
-	return ctx.Err()
+		return ctx.Err() == nil
+	})
+	return cmp.Or(err, ctx.Err())
 }
 
 // find answers alike for another's change and for none.
 func (j *Journal) find(ctx context.Context, user User, id int) (found *record, err error) {
 	if id != 0 {
-		if r, err := j.read(id); err == nil && r.belongsTo(user) {
-			return r, nil
+		v, err := j.load(id)
+		if r := v.record(id); err != nil || j.shows(r, user) {
+			return r, err
 		}
 		return nil, fault.NotFound.Errorf("there is no change %d in this server's writable folders", id).Hint("Call list_changes")
 	}

@@ -65,13 +65,14 @@ func (j *Journal) Do(ctx context.Context, request Request, plan func(*Change) er
 	if err := plan(c); err != nil || len(c.record.Steps) == 0 {
 		return 0, err
 	}
+	var previous *record
 	if storeErr == nil {
-		storeErr = j.begin(&c.record)
+		previous, storeErr = j.begin(&c.record)
 	}
 	if storeErr != nil && !request.Permanent {
-		return 0, storeErr
+		return 0, unusable(storeErr)
 	}
-	if previous, err := j.read(c.record.ID - 1); err == nil && previous.State == Interrupted {
+	if previous != nil && previous.State == Interrupted {
 		previous.sweep(c.guard)
 	}
 	if err := c.run(); err != nil {
@@ -89,7 +90,7 @@ func (j *Journal) lock(ctx context.Context) (unlock func(), err error) {
 	case <-ctx.Done():
 		return nil, busy
 	}
-	file := flock.New(filepath.Join(j.dir, lockName))
+	file := flock.New(filepath.Join(j.dir, lockName), flock.SetFlag(os.O_CREATE|os.O_RDONLY|unpolled))
 	unlock = func() {
 		_ = file.Close() // closing releases it, whatever else fails
 		<-j.turn
@@ -97,7 +98,7 @@ func (j *Journal) lock(ctx context.Context) (unlock func(), err error) {
 	if j.dir == "" {
 		return unlock, unusable(errors.New("the user has no home folder"))
 	}
-	if err = os.MkdirAll(j.dir, 0o700); err == nil {
+	if err = os.MkdirAll(filepath.Join(j.dir, recordsName), 0o700); err == nil {
 		_, err = file.TryLockContext(ctx, lockPoll)
 	}
 	if ctx.Err() != nil {

@@ -218,6 +218,9 @@ func (u undoing) unmove(p safepath.Path) (func() error, error) {
 	case p.Info == nil:
 		return nil, u.gone(p)
 	case from.Info != nil && !p.IsRespelling(from):
+		if u.wasCutShort && u.isCopy(p, from.Digest) && !os.SameFile(p.Info, from.Info) {
+			return p.RemoveAll, nil
+		}
 		return nil, u.changedSince(from.Real)
 	}
 	return func() error { return p.Move(u.ctx, from) }, u.checkParent(from)
@@ -225,8 +228,9 @@ func (u undoing) unmove(p safepath.Path) (func() error, error) {
 
 func (u undoing) unremove(p safepath.Path) (func() error, error) {
 	kept := u.journal.oldCopy(u.id, u.index)
+	digestKept := func(ctx context.Context) (string, error) { return safepath.DigestPrivate(ctx, kept) }
 	switch {
-	case !exists(kept) && p.Info != nil && u.wasCutShort:
+	case p.Info != nil && u.wasCutShort && (!exists(kept) || u.isCopy(p, digestKept)):
 		return nil, nil
 	case !exists(kept):
 		return nil, u.damaged()
@@ -234,6 +238,14 @@ func (u undoing) unremove(p safepath.Path) (func() error, error) {
 		return nil, u.changedSince(p.Real)
 	}
 	return func() error { return p.Unstash(u.ctx, kept) }, u.checkParent(p)
+}
+
+// isCopy reports whether p holds the same as something else, as it does when a
+// move between devices has made its copy and not yet removed the source.
+func (u undoing) isCopy(p safepath.Path, digestOther func(context.Context) (string, error)) bool {
+	own, err := p.Digest(u.ctx)
+	other, otherErr := digestOther(u.ctx)
+	return err == nil && otherErr == nil && own == other
 }
 
 func (u undoing) checkParent(p safepath.Path) error {

@@ -16,12 +16,17 @@ const parallelFiles = 32
 
 // each does work for the numbers up to n, and starts none after one has failed.
 // It goes in order unless the record's steps do not depend on each other.
-func (r *record) each(ctx context.Context, n int, work func(i int) error) error {
+func (r *record) each(ctx context.Context, n int, work func(i int) error) (err error) {
+	if n == 1 || slices.ContainsFunc(r.Steps, func(s *step) bool { return s.Action != replaced }) {
+		for i := 0; i < n && err == nil; i++ {
+			if err = ctx.Err(); err == nil {
+				err = work(i)
+			}
+		}
+		return err
+	}
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(parallelFiles)
-	if slices.ContainsFunc(r.Steps, func(s *step) bool { return s.Action != replaced }) {
-		group.SetLimit(1)
-	}
 	for i := range n {
 		group.Go(func() error {
 			if err := running.Err(); err != nil {

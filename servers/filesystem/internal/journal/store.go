@@ -3,12 +3,15 @@ package journal
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"syscall"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -18,14 +21,19 @@ import (
 
 // The journal is one folder, with a lock and a [ledger]. For change 7 it holds:
 //
-//	7.json   its record, as JSON lines of which the last whole one counts
-//	7.0.old  what step 0 replaced or removed
-//	7.0.new  what step 0 writes in place, by which a half-written file is known
+//	records/0  lines of "7 " and its record in JSON; the last whole one counts
+//	7.0.old    what step 0 replaced or removed
+//	7.0.new    what step 0 writes in place, by which a half-written file is known
 const (
 	formatVersion = 1
 	lockName      = "lock"
 	ledgerName    = "ledger"
-	recordSuffix  = "json"
+	recordsName   = "records"
+	// perVolume is how many changes share a file in records. Making a file for
+	// each would take longer than most changes do.
+	perVolume = 32
+	// unpolled spares an open the system calls with which Go sets that flag and clears it.
+	unpolled = syscall.O_NONBLOCK
 )
 
 // A State says how far a change has come.
@@ -40,7 +48,7 @@ const (
 
 type record struct {
 	Version   int       `json:"version"`
-	ID        int       `json:"id"`
+	ID        int       `json:"-"`
 	Time      time.Time `json:"time"`
 	Caller    string    `json:"caller"`
 	Tool      string    `json:"tool"`
@@ -62,25 +70,30 @@ func (p *rawPath) UnmarshalText(text []byte) error {
 	return err
 }
 
-func (j *Journal) file(id int, suffix string) string {
-	return filepath.Join(j.dir, strconv.Itoa(id)+"."+suffix)
+func (j *Journal) volume(id int) string {
+	return filepath.Join(j.dir, recordsName, strconv.Itoa(id/perVolume))
 }
 
-func (j *Journal) oldCopy(id, step int) string { return j.file(id, strconv.Itoa(step)+".old") }
-func (j *Journal) newCopy(id, step int) string { return j.file(id, strconv.Itoa(step)+".new") }
+func (j *Journal) oldCopy(id, step int) string {
+	return filepath.Join(j.dir, fmt.Sprintf("%d.%d.old", id, step))
+}
 
-// save appends the record's present state.
+func (j *Journal) newCopy(id, step int) string {
+	return filepath.Join(j.dir, fmt.Sprintf("%d.%d.new", id, step))
+}
+
+// save appends the record's present state. One without steps ends the change's history.
 func (j *Journal) save(r *record) error {
-	line, err := json.Marshal(r)
+	encoded, err := json.Marshal(r)
 	if err != nil {
 		return err
 	}
 	// The line break ends whatever a crash left unfinished.
-	return writeFile(j.file(r.ID, recordSuffix), os.O_APPEND, bytes.NewReader(slices.Concat([]byte{'\n'}, line)), false)
+	return writeFile(j.volume(r.ID), os.O_APPEND, bytes.NewReader(fmt.Appendf(nil, "\n%d %s", r.ID, encoded)), false)
 }
 
 func writeFile(path string, flag int, content io.Reader, flush bool) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flag, 0o600)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|unpolled|flag, 0o600)
 	if err != nil {
 		return err
 	}
@@ -90,23 +103,63 @@ func writeFile(path string, flag int, content io.Reader, flush bool) error {
 	return errors.Join(err, file.Close())
 }
 
-// read returns a record. One that is damaged or too old does not exist.
-func (j *Journal) read(id int) (*record, error) {
-	content, err := os.ReadFile(j.file(id, recordSuffix))
-	if err != nil {
+// A volume is the lines of a file in records, by their change's number.
+type volume map[int][][]byte
+
+// load reads the volume in which a change belongs. One that is missing is empty.
+func (j *Journal) load(id int) (volume, error) {
+	content, err := os.ReadFile(j.volume(id))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	for _, line := range slices.Backward(bytes.Split(content, []byte{'\n'})) {
-		var r record
-		if json.Unmarshal(line, &r) != nil {
+	v := make(volume, perVolume)
+	for line := range bytes.Lines(content) {
+		number, encoded, _ := bytes.Cut(line, []byte{' '})
+		if n, err := strconv.Atoi(string(number)); err == nil && n/perVolume == id/perVolume {
+			v[n] = append(v[n], encoded)
+		}
+	}
+	return v, nil
+}
+
+// record returns nil for a change that is forgotten or damaged.
+func (v volume) record(id int) *record {
+	for _, line := range slices.Backward(v[id]) {
+		r := &record{ID: id}
+		if json.Unmarshal(line, r) != nil {
 			continue
 		}
-		if r.Version == formatVersion && r.ID == id && len(r.Steps) > 0 && !slices.Contains(r.Steps, nil) && time.Since(r.Time) <= j.maxAge {
-			return &r, nil
+		if r.Version == formatVersion && len(r.Steps) > 0 && !slices.Contains(r.Steps, nil) {
+			return r
 		}
 		break
 	}
-	return nil, fs.ErrNotExist
+	return nil
+}
+
+// eachVolume gives visit the volumes, newest first, until that returns false.
+func (j *Journal) eachVolume(visit func(volume) bool) error {
+	entries, err := os.ReadDir(filepath.Join(j.dir, recordsName))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	var firstIDs []int
+	for _, e := range entries {
+		if n, err := strconv.Atoi(e.Name()); err == nil {
+			firstIDs = append(firstIDs, n*perVolume)
+		}
+	}
+	slices.Sort(firstIDs)
+	for _, id := range slices.Backward(firstIDs) {
+		if v, err := j.load(id); err != nil || !visit(v) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v volume) newestFirst() []int {
+	return slices.SortedFunc(maps.Keys(v), func(a, b int) int { return b - a })
 }
 
 // dropCopies removes what a change has kept. Pruning gets what this misses.
@@ -118,7 +171,7 @@ func (j *Journal) dropCopies(r *record) {
 }
 
 func (j *Journal) forget(r *record) {
-	_ = os.Remove(j.file(r.ID, recordSuffix))
+	_ = j.save(&record{ID: r.ID}) // on a full disk it stays, with nothing to restore
 	j.dropCopies(r)
 }
 
