@@ -5,9 +5,12 @@ import (
 	"image"
 	"image/color"
 	"io"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"golang.org/x/image/draw"
 
 	"github.com/mcpkit/mcpkit/servers/filesystem/internal/convert/sample"
 )
@@ -87,6 +90,16 @@ func TestAPhotoOnItsSideIsSetUpright(t *testing.T) {
 	picture.SetRGBA(0, 0, red)
 	if got := turn(picture, orientation(strings.NewReader(exif))); got.Rect.Size() != image.Pt(2, 3) || got.RGBAAt(1, 0) != red {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestAPictureIsScaledWithoutSeams(t *testing.T) {
+	noise := image.NewGray(image.Rect(0, 0, 301, 703))
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise.Pix)
+	got := shrink(noise, 400)
+	want := image.NewRGBA(image.Rect(0, 0, 171, 400))
+	if draw.ApproxBiLinear.Scale(want, want.Rect, noise, noise.Rect, draw.Src, nil); !bytes.Equal(got.Pix, want.Pix) {
+		t.Errorf("the bands of %v differ from the whole", got.Rect)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"sync"
 
 	_ "golang.org/x/image/bmp" // for image.Decode
 	"golang.org/x/image/draw"
@@ -108,11 +109,22 @@ func shrink(picture image.Image, side int) *image.RGBA {
 	for step := longest; ; {
 		step = max(min(side, longest), (step+1)/2)
 		smaller := image.NewRGBA(image.Rect(0, 0, max(1, full.X*step/longest), max(1, full.Y*step/longest)))
-		draw.ApproxBiLinear.Scale(smaller, smaller.Rect, picture, picture.Bounds(), draw.Src, nil)
+		scale(smaller, picture)
 		if picture = smaller; step <= side {
 			return smaller
 		}
 	}
+}
+
+// scale fills a picture from another, in bands on all cores.
+func scale(to *image.RGBA, from image.Image) {
+	const bandRows = 128
+	var bands sync.WaitGroup
+	for y := 0; y < to.Rect.Dy(); y += bandRows {
+		band := to.SubImage(image.Rect(0, y, to.Rect.Dx(), y+bandRows)).(*image.RGBA)
+		bands.Go(func() { draw.ApproxBiLinear.Scale(band, to.Rect, from, from.Bounds(), draw.Src, nil) })
+	}
+	bands.Wait()
 }
 
 func onWhite(picture *image.RGBA) image.Image {
