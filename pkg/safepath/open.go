@@ -23,17 +23,6 @@ func (p Path) IsRoot() bool {
 	return len(steps) == 0
 }
 
-// CheckExists returns an error if nothing was at the path.
-func (p Path) CheckExists() error {
-	switch {
-	case p.Info != nil:
-		return nil
-	case !p.Root.Available():
-		return p.unavailable()
-	}
-	return explain(p.Real, fs.ErrNotExist)
-}
-
 // Open opens a regular file for reading.
 func (p Path) Open() (*os.File, fs.FileInfo, error) { return p.OpenFile(os.O_RDONLY, 0) }
 
@@ -58,13 +47,14 @@ func (g *Guard) Open(name string) (p Path, file File, size int64, err error) {
 
 // OpenFile opens a regular file with the flags of [os.OpenFile]. It refuses
 // anything else, such as a FIFO, without waiting.
-func (p Path) OpenFile(flag int, perm fs.FileMode) (*os.File, fs.FileInfo, error) {
+func (p Path) OpenFile(flag int, perm fs.FileMode) (_ *os.File, _ fs.FileInfo, err error) {
 	if p.access != Write && flag != os.O_RDONLY {
 		return nil, nil, fault.Internal.Errorf("%s was not checked for writing", p.Real)
 	}
 	if p.Info != nil && !isRegular(p.Info) {
 		return nil, nil, notRegular(p.Real, p.Info)
 	}
+	defer func() { err = p.orMissing(err) }()
 	if p.Info != nil && flag&(os.O_CREATE|os.O_TRUNC) == 0 {
 		if file, info := openFileDirect(p.Real, flag); file != nil {
 			return file, info, nil
@@ -88,7 +78,8 @@ func (p Path) OpenDir() (*os.Root, error) {
 	if p.Info != nil && !p.Info.IsDir() {
 		return nil, fault.InvalidArgument.Errorf("%s is not a folder", p.Real)
 	}
-	return p.descend(p.steps)
+	dir, err := p.descend(p.steps)
+	return dir, p.orMissing(err)
 }
 
 // OpenParent opens the folder that holds the path, for work on [Path.Name].
@@ -146,10 +137,6 @@ func openDirIn(parent *os.Root, name string) (*os.Root, error) {
 		return nil, blameSwap(err)
 	}
 	return dir, confirmDir(dir, func() (fs.FileInfo, error) { return parent.Lstat(name) })
-}
-
-func (p Path) unavailable() error {
-	return fault.Unavailable.Errorf("the allowed folder %s is missing", p.Root.Given).Hint("If it is on a drive, connect that and call again")
 }
 
 var errSwapped = fault.Conflict.Errorf("the path changed while it was being opened").Hint("Call again")

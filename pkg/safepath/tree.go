@@ -1,6 +1,7 @@
 package safepath
 
 import (
+	"cmp"
 	"context"
 	"os"
 
@@ -61,7 +62,7 @@ type Usage struct {
 // Measure returns what removing p would remove, secrets included. It refuses
 // what [Path.Stash] and [Path.RemoveAll] must not be given.
 func (p Path) Measure(ctx context.Context) (usage Usage, err error) {
-	if err := p.checkRemovable(); err != nil {
+	if err := cmp.Or(p.checkRemovable(), p.CheckExists()); err != nil {
 		return usage, err
 	}
 	err = p.at(Write, func(s spot) error {

@@ -222,3 +222,17 @@ func TestMedia(t *testing.T) {
 	f.Fails(fault.TooLarge, "read_media_file", args{"path": "huge.bin"})
 	servertest.Contains(t, f.Fails(fault.InvalidArgument, "read_text_file", args{"path": "small"}), "image/png", "read_media_file")
 }
+
+func TestAMisspeltPathIsOfferedItsNearest(t *testing.T) {
+	f := serve(t, files{"source/deep/count.go": "", "source/.env": ""})
+	meant := func(name string) string { return fmt.Sprintf("Did you mean %q?", f.at(name)) }
+	for _, path := range []string{"source/deep/cuont.go", "sourse/deep/count.go"} {
+		for _, tool := range []string{"read_text_file", "get_file_info", "delete_file"} {
+			servertest.Contains(t, f.Fails(fault.NotFound, tool, args{"path": path}), meant("source/deep/count.go"))
+		}
+	}
+	servertest.Contains(t, f.Fails(fault.NotFound, "search_files", args{"path": "sources", "pattern": "*"}), meant("source"))
+	for _, path := range []string{"source/deep/other.py", "sourse/absent", "source/.enw"} {
+		servertest.Contains(t, f.Fails(fault.NotFound, "read_text_file", args{"path": path}), "List its folder")
+	}
+}
