@@ -10,17 +10,20 @@ const (
 	// A filter has from 2^6 to 2^hashBits bits.
 	hashBits = 18
 	// maxDensity is the percentage of a filter's bits that may be set.
-	maxDensity = 40
+	maxDensity = 55
+	// runBytes is the length of a hashed run. With three, any large file holds all
+	// the runs of most words.
+	runBytes = 4
 )
 
-// A filter has a bit set for each run of three bytes in a file, in lower case.
+// A filter has a bit set for each run of four bytes in a file, in lower case.
 // It can tell that a file lacks a literal. An empty one says so of all.
 type filter []uint64
 
-// hashOf takes the last three bytes of window. Setting one bit in each folds the
+// hashOf takes a run. Setting one bit in each folds the
 // case of letters, and merges some signs.
 func hashOf(window uint32) uint32 {
-	return (window<<8 | 0x20202000) * 0x9e3779b1 >> (32 - hashBits)
+	return (window | 0x20202020) * 0x9e3779b1 >> (32 - hashBits)
 }
 
 // A filterBuilder has a byte for each bit, which is faster to set.
@@ -66,7 +69,7 @@ func newProbe(needs []choice) (p probe) {
 			var hashes []uint32
 			window := uint32(0)
 			for i := range len(l.text) {
-				if window = window<<8 | uint32(l.text[i]); i >= 2 {
+				if window = window<<8 | uint32(l.text[i]); i >= runBytes-1 {
 					hashes = append(hashes, hashOf(window))
 				}
 			}

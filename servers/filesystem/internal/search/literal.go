@@ -97,12 +97,20 @@ func best(needs []choice) choice {
 	if len(needs) == 0 {
 		return nil
 	}
-	const longEnough = 12
 	score := func(c choice) int {
-		shortest := slices.MinFunc(c, func(a, b literal) int { return len(a.text) - len(b.text) })
-		return min(len(shortest.text), longEnough)*4 - len(c)
+		return slices.MinFunc(c, func(a, b literal) int { return a.worth() - b.worth() }).worth() - len(c)
 	}
 	return slices.MaxFunc(needs, func(a, b choice) int { return score(a) - score(b) })
+}
+
+// worth grows with a literal's length, and with the rarity of its rarest byte.
+func (l literal) worth() int {
+	const longEnough = 12
+	rarest := 0
+	for i := range len(l.text) {
+		rarest = max(rarest, rarity(l.text[i]))
+	}
+	return min(len(l.text), longEnough)*4 + rarest/2
 }
 
 func lower(b byte) byte {
