@@ -146,23 +146,6 @@ func fsDocx(b *testing.B, paragraphs int) string {
 	return out.String()
 }
 
-// fsSource returns Go's source tree, or a new folder that holds so many copies of it.
-func fsSource(b *testing.B, copies int) string {
-	goroot, err := exec.Command("go", "env", "GOROOT").Output()
-	fsCheck(b, err)
-	source, err := filepath.EvalSymlinks(filepath.Join(strings.TrimSpace(string(goroot)), "src"))
-	fsCheck(b, err)
-	if copies == 1 {
-		return source
-	}
-	root := servertest.Tree(b, nil)
-	for i := range copies {
-		fsCheck(b, os.CopyFS(filepath.Join(root, fmt.Sprint("copy", i)), os.DirFS(source)))
-	}
-	fsCheck(b, exec.Command("sync").Run())
-	return root
-}
-
 func BenchmarkFilesystemList(b *testing.B) {
 	files := map[string]string{}
 	for dir, n := range map[string]int{"small": 50, "large": 200_000} {
@@ -177,74 +160,9 @@ func BenchmarkFilesystemList(b *testing.B) {
 		fsCompare(b, us, them, fsRow{"50 files", tool, small, "file-000049.txt", 1000, 2}, fsRow{"200,000 files", tool, large, "file-000049.txt", 3, 2})
 	}
 	atMost("MiB after all listings", float64(us.peak())/(1<<20), 64)
-	source := fsSource(b, 1)
+	source := fsGoSource(b)
 	us, them = fsPair(b, source)
 	fsCompare(b, us, them, fsRow{"Go's source", "directory_tree", servertest.Args{"path": source}, "bufio", 5, 2})
-}
-
-func BenchmarkFilesystemSearchGo(b *testing.B)      { fsSearch(b, "Go's source", 1, 20) }
-func BenchmarkFilesystemSearchTenfold(b *testing.B) { fsSearch(b, "ten times Go's source", 10, 5) }
-
-func fsSearch(b *testing.B, tree string, copies, n int) {
-	root := fsSource(b, copies)
-	rg, fd := servertest.Program(b, "rg"), servertest.Program(b, "fdfind", "fd")
-	us, them := fsPair(b, root)
-	names := servertest.Args{"path": root, "pattern": "**/*pool*.go"}
-	compare(b, "search_files, "+tree, max(2, n/4), 20, us.calling("search_files", names, "sync/pool.go"), them.calling("search_files", names, "sync/pool.go"))
-	them.stop()
-	compare(b, "search_files beside fd, "+tree, n, 1, us.calling("search_files", names, "sync/pool.go"),
-		running(b, "fd", func() *exec.Cmd { return exec.Command(fd, "--hidden", "--glob", "*pool*.go", root) }, "sync/pool.go"))
-
-	type query struct {
-		title, pattern, want string
-		regex, ignoreCase    bool
-		target               float64
-	}
-	sides := func(s *server, q query) (our, their side) {
-		flags := []string{"--hidden", "--line-number", "--no-heading"}
-		if !q.regex {
-			flags = append(flags, "--fixed-strings")
-		}
-		if q.ignoreCase {
-			flags = append(flags, "--ignore-case")
-		}
-		our = s.calling("search_content", servertest.Args{"path": root, "pattern": q.pattern, "regex": q.regex, "ignore_case": q.ignoreCase}, q.want)
-		their = running(b, "ripgrep", func() *exec.Cmd { return exec.Command(rg, append(flags, q.pattern, root)...) }, q.want)
-		all, _ := their.run()
-		our.check = func(reply []byte) { // the same work: no page ends our search early
-			got := textOf(b, reply)
-			servertest.Contains(b, got, q.want)
-			if ours, theirs := strings.Count("\n"+got, "\n"+root), bytes.Count(all, []byte{'\n'}); ours != theirs {
-				b.Fatalf("%s: %d lines, and ripgrep has %d", q.pattern, ours, theirs)
-			}
-		}
-		return our, their
-	}
-	for _, q := range []query{
-		{"a literal", "ErrFinalToken", "bufio/scan.go", false, false, 1},
-		{"a literal in any case", "errnegativeadvance", "bufio/scan.go", false, true, 1},
-		{"a regex with a literal", `func \(\w+ \*Scanner\) Split\(`, "bufio/scan.go", true, false, 1},
-		{"a regex with none", `[A-Z][a-z]{4}[A-Z][a-z]{4}[0-9]{4}[A-Z][a-z]{9}|^[a-z]{4} [A-Z][a-z]{4}[A-Z][a-z]{3} [a-z]{4}[(][a-z]{4} \W\W[a-z]{4}, [a-z]{2}[A-Z]{3}`, "bufio/scan.go", true, false, 0},
-	} {
-		first, their := sides(us, q)
-		first.peak = nil
-		first.run = func() ([]byte, time.Duration) {
-			fresh := fsOurs(b, root)
-			defer fresh.stop()
-			return fresh.calling("search_content", servertest.Args{"path": root, "pattern": q.pattern, "regex": q.regex, "ignore_case": q.ignoreCase}).run()
-		}
-		compare(b, "search_content, first search, "+q.title+", "+tree, n, q.target, first, their)
-	}
-	us.calling("search_content", servertest.Args{"path": root, "pattern": "a first search"}).run()
-	time.Sleep(time.Duration(2+copies) * time.Second) // a model's turn, in which the index is built
-	for _, q := range []query{
-		{"a literal", "ErrBadReadCount", "bufio/scan.go", false, false, 2},
-		{"a literal in any case", "maxconsecutiveemptyreads", "bufio/bufio.go", false, true, 2},
-		{"a regex with a literal", `func \w+RequestWithContext\(`, "http/request.go", true, false, 2},
-	} {
-		our, their := sides(us, q)
-		compare(b, "search_content, later search, "+q.title+", "+tree, n, q.target, our, their)
-	}
 }
 
 // The official server neither flushes what it writes nor keeps a way back.
