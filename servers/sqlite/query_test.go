@@ -42,6 +42,7 @@ func TestAnswersAreExact(t *testing.T) {
 		equal(t, s.Text("read_query", args{"query": odd, "format": "json"}),
 			`{"columns":["a","a","b","c","d","e","f","g"],"rows":[[null,"","NULL","1",1,"x,\"y\"",{"bytes":1,"hex":"01"},-9e999]]}`)
 		equal(t, s.Text("read_query", args{"query": odd, "format": "csv"}), "a,a,b,c,d,e,f,g\n"+`,"",NULL,1,1,"x,""y""",x'01',-9e999`)
+		equal(t, parseCSV(t, s.Text("read_query", args{"query": "SELECT Added FROM Track", "format": "csv"})), [][]string{{"Added"}, {"2024-01-05"}, {""}, {""}})
 	})
 }
 

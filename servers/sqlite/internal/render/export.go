@@ -67,9 +67,6 @@ func (e *Export) appendObject(line []byte, row []engine.Value) []byte {
 }
 
 func (e *Export) appendCSV(line []byte, row []engine.Value) []byte {
-	if len(row) == 1 && row[0].Kind == engine.Null {
-		return append(line, `""`...) // readers skip an empty line
-	}
 	for i := range row {
 		if row[i].Kind == engine.Text && isFormula(row[i].Bytes) {
 			row[i].Bytes = append([]byte{'\''}, row[i].Bytes...)

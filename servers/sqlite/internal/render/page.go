@@ -141,6 +141,9 @@ func (f Format) appendRow(dst []byte, row []engine.Value, c clip) []byte {
 	case JSON:
 		appendCell, separator, dst = appendJSONCell, ",", append(dst, '[')
 	case CSV:
+		if len(row) == 1 && row[0].Kind == engine.Null {
+			return append(dst, `""`...) // readers skip an empty line
+		}
 		appendCell, separator = appendCSVCell, ","
 	}
 	for i := range row {
