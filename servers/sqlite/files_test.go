@@ -64,12 +64,13 @@ func TestBackupDatabase(t *testing.T) {
 }
 
 func TestAppendSuitsTheColumns(t *testing.T) {
-	dir := servertest.Tree(t, map[string]string{"vague.csv": "price;paid\n1.234;TRUE\n", "clear.csv": "price;paid;code\n1,5;TRUE;1.10\n2;false;n/a\n"})
+	dir := servertest.Tree(t, map[string]string{"vague.csv": "price;paid\n1.234;TRUE\n", "large.csv": "price\n5 123 456\n", "clear.csv": "price;paid;code\n1,5;TRUE;1.10\n2;false;n/a\n"})
 	s := serve(t, makeDB(t, "CREATE TABLE bills (price REAL, paid BOOLEAN, code TEXT)"), "--write", "--files", dir)
 	servertest.Contains(t, s.Fails(fault.InvalidArgument, "import_csv", args{"path": "vague.csv", "table_name": "bills", "append": true}), `"1.234" on line 2`)
 	reply := s.Text("import_csv", args{"path": "clear.csv", "table_name": "bills", "append": true})
 	equal(t, strings.Contains(reply, "bills.code") || strings.Contains(reply, "bills.paid"), false)
-	equal(t, query(s, "SELECT * FROM bills"), "price | paid | code\n1.5 | 1 | 1.10\n2.0 | 0 | n/a")
+	s.Text("import_csv", args{"path": "large.csv", "table_name": "bills", "append": true})
+	equal(t, query(s, "SELECT * FROM bills"), "price | paid | code\n1.5 | 1 | 1.10\n2.0 | 0 | n/a\n5123456.0 | NULL | NULL")
 }
 
 func TestImportOfLongTextsFitsTheHeap(t *testing.T) {

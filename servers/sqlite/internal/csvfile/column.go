@@ -31,12 +31,22 @@ type evidence struct {
 	shortYears tally
 
 	hasFraction [2]bool
+	hasNegative bool
 	sum         [2]float64
 	least, most float64
 	unit        rune
 	otherUnit   tally
 	// unitless are the numbers, other than zero, that have no unit.
 	unitless tally
+	// longGroups are the likes of 555 123 456, and shortGroups those of 12 500.
+	longGroups, shortGroups tally
+}
+
+// mayBeCodes reports whether digits in groups could be telephone or account
+// numbers, since no other cell shows that the column holds quantities.
+func (e *evidence) mayBeCodes() bool {
+	return e.longGroups.any() && !e.shortGroups.any() && e.unit == 0 && !e.hasNegative &&
+		!e.numbers.only[decimalPoint].any() && !e.hasFraction[decimalPoint] && !e.hasFraction[decimalComma]
 }
 
 // readings counts cells that could be read in two ways.
@@ -113,9 +123,15 @@ func (e *evidence) addNumber(n *number, cell []byte, line int) {
 	}
 	e.numbers.add(n.valid, n.value[0] != n.value[1], n.respelt, cell, line)
 	e.least, e.most = min(e.least, n.value[decimalPoint]), max(e.most, n.value[decimalPoint])
+	e.hasNegative = e.hasNegative || n.value[decimalPoint] < 0 || n.value[decimalComma] < 0
 	for reading := range n.value {
 		e.sum[reading] += n.value[reading]
 		e.hasFraction[reading] = e.hasFraction[reading] || n.hasFraction[reading]
+	}
+	if n.grouped >= phoneDigits {
+		e.longGroups.add(cell, line)
+	} else if n.grouped > 0 {
+		e.shortGroups.add(cell, line)
 	}
 	if n.unit == 0 && n.value != [2]float64{} {
 		e.unitless.add(cell, line)

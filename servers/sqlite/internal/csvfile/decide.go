@@ -17,7 +17,7 @@ func (t *Table) decideColumns() {
 	for i := range t.Columns {
 		e := &t.Columns[i].seen
 		for reading := range 2 {
-			file.numbers[reading] = file.numbers[reading] || e.isAll(e.numbers.count) && e.numbers.only[reading].any()
+			file.numbers[reading] = file.numbers[reading] || e.isAll(e.numbers.count) && !e.mayBeCodes() && e.numbers.only[reading].any()
 			file.dates[reading] = file.dates[reading] || e.isAll(e.dates.count) && e.dates.only[reading].any()
 		}
 	}
@@ -34,9 +34,13 @@ func (t *Table) decideColumns() {
 		default:
 			t.explainText(c)
 		}
-		if c.class != text && c.seen.missing.any() {
-			t.warnOf(c, "has NULL for %s", c.seen.missing.all())
-		}
+		t.noteMissing(c)
+	}
+}
+
+func (t *Table) noteMissing(c *Column) {
+	if c.class != text && c.seen.missing.any() {
+		t.warnOf(c, "has NULL for %s", c.seen.missing.all())
 	}
 }
 
@@ -68,6 +72,9 @@ func (t *Table) decideNumbers(c *Column, file [2]bool) {
 	switch {
 	case e.numbers.conflict():
 		t.warnOf(c, textWarning+"%s has a decimal point, and %s a decimal comma", e.numbers.only[decimalPoint], e.numbers.only[decimalComma])
+		return
+	case e.mayBeCodes():
+		t.warnOf(c, textWarning+"%s could be a telephone number or a code", e.longGroups)
 		return
 	case e.otherUnit.any():
 		t.warnOf(c, textWarning+"%s is not in %c like the rest", e.otherUnit, e.unit)

@@ -24,6 +24,9 @@ func (t *Table) Fit(i int, name, sqlType string) error {
 	case sqlType == "" || declares("BLOB", "ANY"): // these store what they are given
 	case c.class == boolean:
 		c.asBit, t.Notes = true, slices.DeleteFunc(t.Notes, func(note Note) bool { return isOwn(note) && !note.Warns })
+	case c.seen.isAll(numbers.count) && c.seen.mayBeCodes(): // the table says that they are not
+		c.class, c.reading, t.Notes = numeric, decimalComma, slices.DeleteFunc(t.Notes, isOwn)
+		t.noteMissing(c)
 	case whyText >= 0 && (numbers.either.any() || numbers.respelt.any()):
 		why := strings.TrimPrefix(t.Notes[whyText].Text, textWarning)
 		return fault.InvalidArgument.Errorf("the column %.80q is %.40s, but the file's values cannot all be read as numbers: %s", name, sqlType, why).

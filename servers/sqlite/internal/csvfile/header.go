@@ -66,7 +66,7 @@ func (t *Table) readHeader(top sample) error {
 			return err
 		}
 	}
-	t.notePreamble(top[:index], top[index])
+	t.notePreamble(top, index)
 
 	width := len(top[index].cells)
 	if t.firstLine = top[index].line; named {
@@ -87,8 +87,14 @@ func (t *Table) readHeader(top sample) error {
 	return nil
 }
 
-func (t *Table) notePreamble(above sample, header record) {
+func (t *Table) notePreamble(top sample, index int) {
+	above, header := top[:index], top[index]
 	if len(above) == 0 {
+		return
+	}
+	if t.options.HeaderLine == nil && top.mayNameSome(index) && !hasUsualName(header) {
+		t.warn("takes line %d for the header, and leaves out what is above as a title. If %s is the header, a row is missing: "+
+			"name every column in it, or import with header_line=%d", header.line, quoted(top[index-1]), top[index-1].line)
 		return
 	}
 	note := t.tell

@@ -22,8 +22,10 @@ const (
 	maxDigits = 15
 	// maxNumberBytes bounds the work on a cell that only starts like a number.
 	maxNumberBytes = 48
-	// phoneDigits after a plus make a telephone number.
+	// phoneDigits after a plus make a telephone number, and in groups they may.
 	phoneDigits = 7
+	// spaces can stand between thousands.
+	spaces = " \u00a0\u202f\u2009"
 )
 
 // A number is a cell as it reads with a decimal point and with a decimal comma.
@@ -36,6 +38,8 @@ type number struct {
 	identifier bool
 	// respelt marks what SQL would not take as a number as it stands.
 	respelt bool
+	// grouped counts the digits if spaces or points split them into threes.
+	grouped int
 }
 
 func (n *number) isNumber() bool { return n.valid[decimalPoint] || n.valid[decimalComma] }
@@ -112,6 +116,9 @@ func (n *number) readSpelt(cell string) {
 		n.hasFraction[reading] = strings.ContainsAny(plain, ".eE")
 		n.value[reading], n.valid[reading] = value, err == nil && (n.hasFraction[reading] || len(plain) <= maxDigits && (sign != '+' || len(plain) < phoneDigits))
 	}
+	if !n.hasFraction[decimalComma] && n.valid[decimalComma] && strings.ContainsAny(body, spaces+".") {
+		n.grouped = len(strconv.Itoa(int(n.value[decimalComma])))
+	}
 	_, err := strconv.ParseFloat(cell, 64)
 	n.respelt = err != nil
 }
@@ -155,7 +162,7 @@ func plainSpelling(body string, decimal byte, thousands rune) (string, bool) {
 	if at := strings.IndexFunc(whole, func(r rune) bool { return r < '0' || r > '9' }); at >= 0 {
 		mark, _ := utf8.DecodeRuneInString(whole[at:])
 		groups := strings.Split(whole, string(mark))
-		if mark != thousands && !strings.ContainsRune(" \u00a0\u202f\u2009'’", mark) || !areThousands(groups, mark == ',') {
+		if mark != thousands && !strings.ContainsRune(spaces+"'’", mark) || !areThousands(groups, mark == ',') {
 			return "", false
 		}
 		whole = strings.Join(groups, "")

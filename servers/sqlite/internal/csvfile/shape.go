@@ -93,7 +93,37 @@ func (s sample) findHeader() (index int, named bool) {
 			return i, true
 		}
 	}
-	return first, !s[first:].startsWithData()
+	isData := s[first:].startsWithData()
+	if s.mayNameSome(first) && (isData || s[first:].startsWithValues() || hasUsualName(s[first-1]) && !hasUsualName(s[first])) {
+		return first - 1, true
+	}
+	return first, !isData
+}
+
+// mayNameSome reports whether the record above s[i] could be a title or a header
+// that leaves columns unnamed, as "Name,,," could, since no types tell.
+func (s sample) mayNameSome(i int) bool {
+	return i > 0 && !s[i].afterBlank && len(s[i-1].cells) >= max(2, s[i].extent()) && !isRemark(s[i-1]) && !hasTyped(s[i-1]) &&
+		!slices.ContainsFunc(s[i+1:], func(row record) bool { return labels(s[i], row) })
+}
+
+// startsWithValues reports whether the first record has an address, or a word that comes again below it.
+func (s sample) startsWithValues() bool {
+	for i, cell := range s[0].cells {
+		comesAgain := func(r record) bool { return bytes.Equal(r.cell(i), cell) && !sameCells(r, s[0]) }
+		if bytes.IndexByte(cell, '@') > 0 || bytes.Contains(cell, []byte("://")) || len(cell) > 0 && slices.ContainsFunc(s[1:], comesAgain) {
+			return !hasUsualName(s[0])
+		}
+	}
+	return false
+}
+
+// hasUsualName reports whether a cell is a word that names columns far more often than it is a title or a value.
+func hasUsualName(r record) bool {
+	return slices.ContainsFunc(r.cells, func(cell []byte) bool {
+		return isOneOf(cell, "name", "first name", "last name", "full name", "id", "key", "code", "type", "category", "status",
+			"description", "email", "address", "city", "country", "nom", "nombre", "nome", "naam")
+	})
 }
 
 // labels reports whether r is words, with one above each number and date of a row that has some.
