@@ -48,11 +48,11 @@ func (s *server) describeTable(ctx context.Context, args describeTableArgs) (com
 		page.add(table.Title() + ": " + countRows(ctx, r, table))
 		page.section("notes", s.notes(r, table.Name), nil)
 		columns, err := table.Columns(r.Conn)
-		page.section("columns", texts(columns), err)
+		page.section("columns", schema.Texts(columns), err)
 		keys, err := table.ForeignKeys(r.Conn)
-		page.section("foreign keys", texts(keys), err)
+		page.section("foreign keys", schema.Texts(keys), err)
 		keys, err = table.References(r.Conn)
-		page.section("referenced by", texts(keys), err)
+		page.section("referenced by", schema.Texts(keys), err)
 		lines, err := table.Indexes(r.Conn)
 		page.section("indexes", lines, err)
 		lines, err = table.Triggers(r.Conn)
@@ -92,12 +92,4 @@ func glance(ctx context.Context, r *database.Reader, sql string, visit func([]en
 		return fmt.Errorf("it takes over %s", glanceTime)
 	}
 	return err
-}
-
-func texts[T fmt.Stringer](items []T) []string {
-	lines := make([]string, len(items))
-	for i, item := range items {
-		lines[i] = item.String()
-	}
-	return lines
 }

@@ -144,7 +144,7 @@ func (job Import) insert(ctx context.Context, c *engine.Conn, rowsPerInsert int)
 			err = stmt.Err()
 		}
 		if err != nil {
-			return fmt.Errorf("line %d: %w", line, err)
+			return fmt.Errorf("line %d: %w", line, nameKey(ctx, c, stmt, err))
 		}
 		if values, texts, stored = values[:0], texts[:0], stored+rows; job.Progress != nil {
 			job.Progress(stored)

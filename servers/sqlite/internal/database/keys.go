@@ -2,14 +2,17 @@ package database
 
 import (
 	"errors"
-	"maps"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/mcpkit/mcpkit/pkg/fault"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/engine"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/schema"
-	"github.com/mcpkit/mcpkit/servers/sqlite/internal/sqltext"
 )
+
+// maxOrphans is how many broken keys a database can have when a script turns keys off.
+const maxOrphans = 1_000_000
 
 // A keySwitch lets a script turn foreign keys off, and checks them at its end.
 // To defer them would not do: a dump fills a table before its parent exists,
@@ -17,66 +20,113 @@ import (
 type keySwitch struct {
 	conn *engine.Conn
 	// before is nil until keys are first turned off.
-	before map[string]orphans
+	before census
+	// rebuilt holds the tables that were dropped or renamed, whose rows may have new rowids.
+	rebuilt map[string]bool
 }
 
-// orphans are the rows of one table whose foreign keys lead nowhere.
-type orphans struct {
-	rows   int64
-	parent string
-	// err is set if the keys cannot be checked, as when one names no unique column.
-	err error
-}
-
-func (k *keySwitch) turn(on bool) (err error) {
+func (k *keySwitch) turn(on bool) error {
 	if !on && k.before == nil {
-		if k.before, err = findOrphans(k.conn); err != nil {
+		keys, err := schema.ForeignKeys(k.conn)
+		if err != nil {
 			return err
 		}
+		if k.before, err = takeCensus(k.conn, keys); err != nil {
+			return err
+		}
+		k.rebuilt = map[string]bool{}
 	}
 	return k.conn.EnforceKeys(on)
 }
 
-// check fails if a table has more orphans than it had.
+func (k *keySwitch) observe(stmt *engine.Stmt) {
+	for _, action := range stmt.Actions {
+		if k.before != nil && freesName(stmt, action) {
+			k.rebuilt[strings.ToLower(action.Table)] = true
+		}
+	}
+}
+
+// check fails if a row breaks a key in a way that it did not before.
 func (k *keySwitch) check() error {
 	if k.before == nil {
 		return nil
 	}
-	after, err := findOrphans(k.conn)
+	keys, err := schema.ForeignKeys(k.conn)
 	if err != nil {
 		return err
 	}
-	for _, table := range slices.Sorted(maps.Keys(after)) {
-		switch was, now := k.before[table], after[table]; {
-		case was.err != nil:
-		case now.err != nil:
-			return now.err
-		case now.rows > was.rows:
-			return fault.Conflict.Errorf("FOREIGN KEY constraint failed: %s of %s would refer to nothing in %s",
-				Counted(now.rows, "row"), sqltext.Display(table), sqltext.Display(now.parent)).
-				Hint("With foreign keys off nothing cascades, but they must hold when the script ends")
+	for _, key := range keys {
+		was := k.before[keyName(key)]
+		if was.err != nil {
+			continue
+		}
+		// More than there were is enough to hold a new one.
+		now, err := key.Orphans(k.conn, maxOrphans+1)
+		if err != nil {
+			return err
+		}
+		if added := newOrphans(was.rows, now, k.rebuilt[strings.ToLower(key.Child)]); len(added) > 0 {
+			return brokenKey(key, added).Hint("With foreign keys off nothing cascades, but they must hold when the script ends")
 		}
 	}
 	return nil
 }
 
-func findOrphans(c *engine.Conn) (map[string]orphans, error) {
-	tables, err := schema.Tables(c)
-	if err != nil {
-		return nil, err
-	}
-	found := map[string]orphans{}
-	for _, table := range tables {
-		if table.Kind != schema.Ordinary {
-			continue
+// A census holds the orphans of each key, by [keyName].
+type census map[string]orphans
+
+type orphans struct {
+	rows []schema.Orphan
+	// err is set if the key cannot be checked, as when it names no unique column.
+	err error
+}
+
+func keyName(key schema.ForeignKey) string {
+	return strings.ToLower(fmt.Sprintf("%q %q %q", key.Child, key.From, key.Parent))
+}
+
+func takeCensus(c *engine.Conn, keys []schema.ForeignKey) (census, error) {
+	found, room := census{}, maxOrphans
+	for _, key := range keys {
+		rows, err := key.Orphans(c, room+1)
+		if err != nil && !errors.Is(err, fault.InvalidArgument) {
+			return nil, err
 		}
-		var o orphans
-		o.err = c.Each("SELECT count(*), max(parent) FROM pragma_foreign_key_check(?, 'main')",
-			func(row []engine.Value) { o.rows, o.parent = row[0].Int, row[1].Text() }, engine.TextValue(table.Name))
-		if o.err != nil && !errors.Is(o.err, fault.InvalidArgument) {
-			return nil, o.err
+		if room -= len(rows); room < 0 {
+			return nil, fault.TooLarge.Errorf("over %d rows break foreign keys already, as of %s, which is too many to tell from new ones", maxOrphans, key).
+				Hint("Repair them with foreign keys on")
 		}
-		found[table.Name] = o
+		found[keyName(key)] = orphans{rows, err}
 	}
 	return found, nil
+}
+
+// newOrphans returns those of now that are not in was. With byValue, any row stands for any other.
+func newOrphans(was, now []schema.Orphan, byValue bool) []schema.Orphan {
+	identity := func(orphan schema.Orphan) schema.Orphan {
+		if byValue {
+			orphan.Row = ""
+		}
+		return orphan
+	}
+	known := map[schema.Orphan]int{}
+	for _, orphan := range was {
+		known[identity(orphan)]++
+	}
+	return slices.DeleteFunc(now, func(orphan schema.Orphan) bool {
+		left := known[identity(orphan)]
+		if left > 0 {
+			known[identity(orphan)]--
+		}
+		return left > 0
+	})
+}
+
+func brokenKey(key schema.ForeignKey, rows []schema.Orphan) *fault.Error {
+	count := Counted(len(rows), "row")
+	if len(rows) >= maxOrphans {
+		count = "at least " + count
+	}
+	return fault.Conflict.Errorf("FOREIGN KEY constraint failed: %s: %s would refer to nothing, as with the value %.80s", key, count, rows[0].Value)
 }

@@ -75,14 +75,19 @@ func (w *lossWatch) before(stmt *engine.Stmt) error {
 			err = w.countLoss("*", action.Table, "drops the table "+table+", which holds ", "row")
 		case action.Verb == engine.AlterTable && action.Column != "" && !w.created[key]:
 			err = w.countLoss(sqltext.Quote(action.Column), action.Table, "drops the column "+table+"."+sqltext.Display(action.Column)+", which holds ", "value")
-		case action.Verb == engine.DropTable || action.Verb == engine.AlterTable && sqltext.HasWord(stmt.SQL, "RENAME"):
-			delete(w.created, key) // another table could take the name
+		case freesName(stmt, action):
+			delete(w.created, key)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// freesName reports whether another table could take the name of the action's.
+func freesName(stmt *engine.Stmt, action engine.Action) bool {
+	return action.Verb == engine.DropTable || action.Verb == engine.AlterTable && sqltext.HasWord(stmt.SQL, "RENAME")
 }
 
 func (w *lossWatch) countLoss(expression, table, loss, noun string) error {

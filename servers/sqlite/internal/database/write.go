@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -69,8 +70,8 @@ func (db *Database) transact(ctx context.Context, commit bool, work func(*engine
 		if err := work(conn); err != nil {
 			return err
 		}
-		if err := errors.Join(conn.CheckDeferredKeys(), ctx.Err()); err != nil || !commit {
-			return err
+		if err := cmp.Or(ctx.Err(), conn.CheckDeferredKeys()); err != nil || !commit {
+			return nameKey(ctx, conn, nil, err)
 		}
 		return conn.Exec("COMMIT")
 	})
@@ -84,11 +85,11 @@ func (db *Database) transact(ctx context.Context, commit bool, work func(*engine
 
 // Write applies all of a script or none of it.
 func (db *Database) Write(ctx context.Context, script Script) (outcome Outcome, err error) {
-	err = db.transact(ctx, !script.DryRun, func(c *engine.Conn) error { return script.run(c, &outcome) })
+	err = db.transact(ctx, !script.DryRun, func(c *engine.Conn) error { return script.run(ctx, c, &outcome) })
 	return outcome, err
 }
 
-func (s Script) run(c *engine.Conn, outcome *Outcome) error {
+func (s Script) run(ctx context.Context, c *engine.Conn, outcome *Outcome) error {
 	watch, keys := newLossWatch(c, outcome), keySwitch{conn: c}
 	// A script may wrap itself in BEGIN and COMMIT, as dumps do.
 	begun := false
@@ -105,8 +106,9 @@ func (s Script) run(c *engine.Conn, outcome *Outcome) error {
 			}
 			continue
 		}
+		keys.observe(stmt)
 		if err := s.runStatement(stmt, watch); err != nil {
-			return s.locate(stmt, err)
+			return s.locate(stmt, nameKey(ctx, c, stmt, err))
 		}
 		if outcome.Statements++; len(outcome.Losses) > 0 && !s.Destructive && !s.DryRun {
 			return s.locate(stmt, fault.Denied.Errorf("this %s", outcome.Losses[0]).Hint("If that is meant, call again with destructive: true"))

@@ -46,10 +46,3 @@ func (c *Conn) CopyTo(path string, progress func(done, total int)) error {
 func (c *Conn) DisableJournal() error {
 	return c.Exec("PRAGMA journal_mode=MEMORY; PRAGMA synchronous=OFF")
 }
-
-// Rollback ends the open transaction, if there is one.
-func (c *Conn) Rollback() {
-	if lib.Xsqlite3_get_autocommit(c.tls, c.db) == 0 {
-		_ = c.Exec("ROLLBACK") // on failure, closing the connection does it
-	}
-}

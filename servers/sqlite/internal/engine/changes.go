@@ -40,5 +40,15 @@ func (c *Conn) CheckDeferredKeys() error {
 	if libc.AtomicLoadPInt32(c.out) == 0 {
 		return nil
 	}
-	return c.explain(&Error{code: lib.SQLITE_CONSTRAINT, Message: "FOREIGN KEY constraint failed"})
+	return c.explain(&Error{code: lib.SQLITE_CONSTRAINT, Message: keyFailure})
+}
+
+// InTransaction reports whether a transaction is open.
+func (c *Conn) InTransaction() bool { return lib.Xsqlite3_get_autocommit(c.tls, c.db) == 0 }
+
+// Rollback ends the open transaction, if there is one.
+func (c *Conn) Rollback() {
+	if c.InTransaction() {
+		_ = c.Exec("ROLLBACK") // on failure, closing the connection does it
+	}
 }

@@ -28,6 +28,15 @@ func NeedsRecovery(err error) bool {
 	return ok && cause.code == lib.SQLITE_READONLY_ROLLBACK
 }
 
+// keyFailure is all that SQLite says of a foreign key. Its code differs for RESTRICT.
+const keyFailure = "FOREIGN KEY constraint failed"
+
+// BreaksKey reports whether err is SQLite's own about a foreign key.
+func BreaksKey(err error) bool {
+	cause, ok := errors.AsType[*Error](err)
+	return ok && cause.Message == keyFailure
+}
+
 // check turns a result code into an error that says what to try.
 func (c *Conn) check(code int32) error {
 	refusal := c.authorizer.refusal

@@ -115,6 +115,12 @@ func (s *Stmt) Bind(values []Value) error {
 	return nil
 }
 
+// Rewind lets the statement run again with the same values, even after an error.
+func (s *Stmt) Rewind() {
+	lib.Xsqlite3_reset(s.conn.tls, s.handle)
+	s.err = nil
+}
+
 // Next runs the statement to its next row. After false, see [Stmt.Err].
 func (s *Stmt) Next() bool {
 	if s.controlsTransaction {

@@ -140,3 +140,12 @@ func (t Table) Definition(c *engine.Conn) (lines []string, err error) {
 	}, engine.TextValue(t.Name))
 	return lines, err
 }
+
+// Texts returns each column or key in words.
+func Texts[T fmt.Stringer](items []T) []string {
+	lines := make([]string, len(items))
+	for i, item := range items {
+		lines[i] = item.String()
+	}
+	return lines
+}

@@ -139,11 +139,18 @@ func (t Table) ForeignKeys(c *engine.Conn) (keys []ForeignKey, err error) {
 }
 
 // References returns the keys that lead to the table.
-func (t Table) References(c *engine.Conn) (keys []ForeignKey, err error) {
-	var children []Table
+func (t Table) References(c *engine.Conn) ([]ForeignKey, error) {
 	// A name with a quote in it is spelt otherwise in SQL.
-	mention := t.Name[:strings.IndexAny(t.Name+`"`, "\"'`")]
-	err = c.Each(`SELECT name FROM sqlite_schema WHERE type = 'table' AND sql LIKE '%references%' || ? || '%' ORDER BY name`,
+	keys, err := keysMentioning(c, t.Name[:strings.IndexAny(t.Name+`"`, "\"'`")])
+	return slices.DeleteFunc(keys, func(key ForeignKey) bool { return !strings.EqualFold(key.Parent, t.Name) }), err
+}
+
+// ForeignKeys returns the keys of all tables.
+func ForeignKeys(c *engine.Conn) ([]ForeignKey, error) { return keysMentioning(c, "") }
+
+func keysMentioning(c *engine.Conn, mention string) (keys []ForeignKey, err error) {
+	var children []Table
+	err = c.Each(`SELECT name FROM main.sqlite_schema WHERE type = 'table' AND sql LIKE '%references%' || ? || '%' ORDER BY name`,
 		func(row []engine.Value) { children = append(children, Table{Name: row[0].Text()}) }, engine.TextValue(mention))
 	if err != nil {
 		return nil, err
@@ -153,7 +160,7 @@ func (t Table) References(c *engine.Conn) (keys []ForeignKey, err error) {
 		if err != nil {
 			return nil, err
 		}
-		keys = append(keys, slices.DeleteFunc(outward, func(key ForeignKey) bool { return !strings.EqualFold(key.Parent, t.Name) })...)
+		keys = append(keys, outward...)
 	}
 	return keys, nil
 }
