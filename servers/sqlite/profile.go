@@ -44,26 +44,26 @@ func (s *server) profileTable(ctx context.Context, args profileTableArgs) (commo
 		deadline, _ := ctx.Deadline()
 		enough := time.Now().Add(time.Until(deadline) / 2)
 		page := newLinePage(common.Budget(ctx), args.Offset)
-		for i, column := range columns {
-			if page.full = page.full || i > args.Offset && time.Now().After(enough); page.skips() {
-				continue
-			}
-			common.Progress(ctx, float64(i), float64(len(columns)), column)
-			profile, err := table.Profile(r.Conn, column)
+		page.next = min(args.Offset, len(columns))
+		for profile, err := range table.Profiles(r.Conn, columns[page.next:]) {
 			if err != nil {
 				return common.Result{}, err
 			}
-			if i == args.Offset {
+			if page.next == args.Offset {
 				page.page.Add(table.Title() + ": " + database.Counted(profile.Rows, "row"))
 				page.page.Add("column | holds | nulls | distinct | min | max | most common")
 			}
-			page.add(profileLine(column, &profile))
+			page.add(profileLine(&profile))
+			common.Progress(ctx, float64(page.next), float64(len(columns)), profile.Column)
+			if page.full = page.full || page.next < len(columns) && time.Now().After(enough); page.full {
+				break
+			}
 		}
 		return page.result(), nil
 	})
 }
 
-func profileLine(column string, p *schema.Profile) string {
+func profileLine(p *schema.Profile) string {
 	frequent := make([]string, len(p.Common))
 	for i, f := range p.Common {
 		frequent[i] = fmt.Sprintf("%s (%d)", render.Cell(f.Value, sampleBytes), f.Rows)
@@ -71,6 +71,6 @@ func profileLine(column string, p *schema.Profile) string {
 	if len(frequent) == 0 {
 		frequent = []string{"none repeats"}
 	}
-	return fmt.Sprintf("%s | %s | %d | %d | %s | %s", render.Header([]string{column}), p.Kinds(), p.Nulls, p.Distinct,
+	return fmt.Sprintf("%s | %s | %d | %d | %s | %s", render.Header([]string{p.Column}), p.Kinds(), p.Nulls, p.Distinct,
 		render.Line([]engine.Value{p.Min, p.Max}, sampleBytes), strings.Join(frequent, ", "))
 }

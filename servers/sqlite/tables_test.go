@@ -102,3 +102,28 @@ func TestLargeSchemasArePaged(t *testing.T) {
 		}
 	}
 }
+
+func TestProfilesAgreeWithGroupBy(t *testing.T) {
+	t.Parallel()
+	const columns = "mixed, equal, plain, cased, padded, blobs, many"
+	const script = `CREATE TABLE m (mixed, equal, plain TEXT, cased TEXT COLLATE NOCASE, padded COLLATE RTRIM, blobs, many);` + counting + `
+		INSERT INTO m SELECT iif(i % 3, i % 7 - 3, i % 5 - 2.5), iif(i % 2, 1, 1.0), char(65 + i % 2 * 32 + i % 3 * 200), char(65 + i % 2 * 32),
+			iif(i % 2, 'a', 'a '), iif(i = 900, x'00', i % 2), printf('%d%.9000c', i, 'x') FROM n LIMIT 1000;
+		CREATE VIEW v AS SELECT mixed, equal, plain COLLATE NOCASE AS plain, cased, padded, blobs, many FROM m`
+	for _, encoding := range []string{"UTF-8", "UTF-16le"} {
+		s := serve(t, makeDB(t, "PRAGMA encoding='"+encoding+"';"+script))
+		for _, table := range []string{"m", "v"} {
+			profile := s.Text("profile_table", args{"table_name": table})
+			for column := range strings.SplitSeq(columns, ", ") {
+				values := "count(DISTINCT %[1]s), min(%[1]s), max(%[1]s)"
+				if column == "many" {
+					values = "count(DISTINCT %[1]s)"
+				}
+				_, want, _ := strings.Cut(query(s, fmt.Sprintf("SELECT "+values+" FROM "+table, column)), "\n")
+				_, line, _ := strings.Cut(profile, "\n"+column+" | ")
+				line, _, _ = strings.Cut(line, "\n")
+				servertest.Contains(t, line, " | 0 | "+want+" | ")
+			}
+		}
+	}
+}

@@ -3,6 +3,7 @@ package schema
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -10,11 +11,16 @@ import (
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/sqltext"
 )
 
-// commonValues is how many of the most common values a profile keeps.
-const commonValues = 5
+const (
+	// commonValues is how many of the most common values a profile keeps.
+	commonValues = 5
+	// columnsPerPass lets the first columns of a wide table finish in time.
+	columnsPerPass = 16
+)
 
 // A Profile sums up the values of one column.
 type Profile struct {
+	Column                string
 	Rows, Nulls, Distinct int64
 	// Min and Max are NULL when all values are.
 	Min, Max engine.Value
@@ -29,13 +35,39 @@ type Frequency struct {
 	Rows  int64
 }
 
-// Profile reads every value of a column once, in order, at flat memory.
-func (t Table) Profile(c *engine.Conn, column string) (p Profile, err error) {
+// Profiles yields the profile of each column in turn, at flat memory. An error ends the sequence.
+func (t Table) Profiles(c *engine.Conn, columns []string) iter.Seq2[Profile, error] {
+	return func(yield func(Profile, error) bool) {
+		for batch := range slices.Chunk(columns, columnsPerPass) {
+			tallies, err := t.tallies(c, batch)
+			if err != nil {
+				yield(Profile{}, err)
+				return
+			}
+			for i, column := range batch {
+				if p, err := t.profile(c, column, tallies[i]); !yield(p, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}
+
+// profile has SQLite sort the column unless its tally will do.
+func (t Table) profile(c *engine.Conn, column string, counted *tally) (Profile, error) {
+	p := Profile{Column: column}
+	if counted != nil {
+		if alike, err := counted.groupsLikeSQL(c, t.Name, column); alike || err != nil {
+			counted.each(p.add)
+			return p, err
+		}
+	}
 	sql := fmt.Sprintf("SELECT %s, count(*) FROM %s GROUP BY 1 ORDER BY 1", sqltext.Quote(column), sqltext.Quote(t.Name))
-	err = c.Each(sql, func(row []engine.Value) { p.add(row[0], row[1].Int) })
+	err := c.Each(sql, func(row []engine.Value) { p.add(row[0], row[1].Int) })
 	return p, err
 }
 
+// add takes the distinct values in order.
 func (p *Profile) add(v engine.Value, rows int64) {
 	p.Rows += rows
 	if v.Kind == engine.Null {
