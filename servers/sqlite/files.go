@@ -1,18 +1,23 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/pkg/fault"
 	"github.com/mcpkit/mcpkit/pkg/safepath"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/database"
+	"github.com/mcpkit/mcpkit/servers/sqlite/internal/disk"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/render"
 )
 
@@ -84,7 +89,7 @@ func (s *server) exportQuery(ctx context.Context, args exportQueryArgs) (common.
 			perm = target.Info.Mode().Perm() // a private file stays private
 		}
 		err = target.Publish(perm, args.Overwrite, func(file *os.File) (err error) {
-			export, err = render.Write(file, format, stmt, func(rows int) { common.Progress(ctx, float64(rows), 0, "rows") })
+			export, err = render.Write(&disk.Writer{File: file, Dir: filepath.Dir(target.Real)}, format, stmt, func(rows int) { common.Progress(ctx, float64(rows), 0, "rows") })
 			return err
 		})
 		if err != nil {
@@ -120,7 +125,7 @@ func (s *server) backupDatabaseTool() common.Tool {
 	return common.NewTool(s.fileTool(common.Spec{
 		Name:        "backup_database",
 		Description: "Copy a database to a SQLite file, consistent even while it is being written.",
-		Returns:     "The copy's path.",
+		Returns:     "The copy's size and path, and the free space that is left.",
 	}), s.backupDatabase)
 }
 
@@ -134,10 +139,19 @@ func (s *server) backupDatabase(ctx context.Context, args backupDatabaseArgs) (c
 		return common.Result{}, fault.Conflict.Errorf("SQLite would apply %s to the copy, and damage it", sideFiles[i]).Hint("Choose another path")
 	}
 	return s.read(ctx, args.Database, func(r *database.Reader) (common.Result, error) {
-		err := target.Publish(0o600, args.Overwrite, func(file *os.File) error {
+		size, err := r.Int("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+		dir := filepath.Dir(target.Real)
+		if err = cmp.Or(err, disk.SpaceOf(dir).Admit(uint64(size))); err != nil {
+			return common.Result{}, err
+		}
+		err = target.Publish(0o600, args.Overwrite, func(file *os.File) error {
 			return r.CopyTo(file.Name(), func(done, total int) { common.Progress(ctx, float64(done), float64(total), "pages") })
 		})
-		return common.Textf("Copied %s to %s.", r.Database.Name, target.Real), err
+		report := fmt.Sprintf("Copied %s (%s) to %s.", r.Database.Name, humanize.IBytes(uint64(size)), target.Real)
+		if space := disk.SpaceOf(dir); space.Size > 0 {
+			report += " The disk has " + humanize.IBytes(space.Free) + " free."
+		}
+		return common.Text(report), err
 	})
 }
 

@@ -55,7 +55,7 @@ func TestBackupDatabase(t *testing.T) {
 	path, dir := makeDB(t, shop+"PRAGMA journal_mode=WAL"), servertest.Tree(t, map[string]string{"used.db-wal": "pages"})
 	run(t, outsider(t, path), "INSERT INTO t VALUES (4); BEGIN; INSERT INTO t VALUES (5)")
 	s := serve(t, path, "--files", dir)
-	s.Text("backup_database", args{"path": "copy.db"})
+	servertest.Contains(t, s.Text("backup_database", args{"path": "copy.db"}), "Copied shop (28 KiB)", "The disk has")
 	s.Fails(fault.Conflict, "backup_database", args{"path": "copy.db"})
 	s.Fails(fault.Conflict, "backup_database", args{"path": "used.db"})
 	s.Text("backup_database", args{"path": "copy.db", "overwrite": true})

@@ -53,7 +53,9 @@ func Write(w io.Writer, format Format, stmt *engine.Stmt, progress func(rows int
 			progress(e.Rows)
 		}
 	}
-	if err = cmp.Or(err, out.Flush()); err != nil {
+	if err = cmp.Or(err, out.Flush()); errors.Is(err, fault.Unavailable) {
+		return nil, err
+	} else if err != nil {
 		return nil, fault.Unavailable.Errorf("cannot write the file: %w", cmp.Or(errors.Unwrap(err), err)).Hint("Check the free space there")
 	}
 	return e, stmt.Err()
