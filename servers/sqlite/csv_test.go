@@ -23,6 +23,7 @@ func TestCSVFilesAreTables(t *testing.T) {
 	for _, name := range []string{"sales.csv", "Sales", sales} {
 		equal(t, s.Text("read_query", args{"query": "SELECT count(*) n FROM people", "database": name}), "n\n2")
 	}
+	servertest.Contains(t, s.Text("profile_table", args{"table_name": "people"}), "none repeats\n[note: people.born is text as typed")
 	servertest.Contains(t, query(s, "SELECT max(born) FROM people"), "day or the month first")
 	servertest.Contains(t, s.Text("list_tables", nil), "bad cannot be read: bad.csv: line 2", "sales(who INTEGER, amount INTEGER)\n  -- sales leaves out")
 	servertest.Contains(t, s.Fails(fault.InvalidArgument, "read_query", args{"query": "SELECT * FROM bad"}), "never closed")

@@ -44,6 +44,7 @@ func (s *server) profileTable(ctx context.Context, args profileTableArgs) (commo
 		deadline, _ := ctx.Deadline()
 		enough := time.Now().Add(time.Until(deadline) / 2)
 		page := newLinePage(common.Budget(ctx), args.Offset)
+		warned := map[string]bool{}
 		page.next = min(args.Offset, len(columns))
 		for profile, err := range table.Profiles(r.Conn, columns[page.next:]) {
 			if err != nil {
@@ -53,7 +54,13 @@ func (s *server) profileTable(ctx context.Context, args profileTableArgs) (commo
 				page.page.Add(table.Title() + ": " + database.Counted(profile.Rows, "row"))
 				page.page.Add("column | holds | nulls | distinct | min | max | most common")
 			}
-			page.add(profileLine(&profile))
+			line := profileLine(&profile)
+			for _, warning := range r.ColumnWarnings(table.Name, profile.Column) {
+				if !warned[warning] {
+					line, warned[warning] = line+"\n[note: "+warning+"]", true
+				}
+			}
+			page.add(line)
 			common.Progress(ctx, float64(page.next), float64(len(columns)), profile.Column)
 			if page.full = page.full || page.next < len(columns) && time.Now().After(enough); page.full {
 				break

@@ -61,7 +61,8 @@ func (q pagedQuery) run(r *database.Reader) (common.Result, error) {
 	if err != nil {
 		return common.Result{}, err
 	}
-	for skipped := 0; hasRow && skipped < q.offset; skipped++ {
+	skipped := 0
+	for ; hasRow && skipped < q.offset; skipped++ {
 		hasRow = stmt.Next()
 	}
 	for hasRow && page.Rows < q.limit && page.Add(stmt.Row()) {
@@ -71,6 +72,9 @@ func (q pagedQuery) run(r *database.Reader) (common.Result, error) {
 	case stmt.Err() != nil:
 		return common.Result{}, r.Explain(q.sql, stmt.Err())
 	case !hasRow:
+		if page.Rows == 0 && skipped > 0 {
+			page.Note("the offset is past the end; the result has " + database.Counted(skipped, "row"))
+		}
 		return common.Text(page.Finish("")), nil
 	case page.Rows == 0:
 		return common.Result{}, render.ErrTooWide

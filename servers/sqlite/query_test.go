@@ -80,17 +80,29 @@ func TestParams(t *testing.T) {
 func TestMistakesAreExplained(t *testing.T) {
 	s := serve(t, makeDB(t, shop))
 	for sql, want := range map[string]string{
-		"SELECT Nme FROM Genre":                   "Did you mean Name?",
-		`SELECT "Nme" FROM Genre`:                 "Did you mean Name?",
-		`SELECT * FROM Genre WHERE Name = "Rock"`: "single quotes",
-		"SELECT 'a' REGEXP '('":                   "RE2",
-		"SELECT median(Name) FROM Genre":          "not a number",
-		"-- nothing":                              "no SQL statement",
-		"SELECT 1\x00 WHERE 0":                    "NUL",
+		"SELECT Nme FROM Genre":                      "Did you mean Name?",
+		`SELECT "Nme" FROM Genre`:                    "Did you mean Name?",
+		`SELECT * FROM Genre WHERE Name = "Rock"`:    "single quotes",
+		"SELECT 'a' REGEXP '('":                      "RE2",
+		"SELECT median(Name) FROM Genre":             "not a number",
+		"SELECT Added FROM Genre":                    "It is in Track, which the query does not read",
+		"SELECT g.Added FROM Genre g, Track":         "It is in Track; check the table or alias",
+		"SELECT Name FROM Genre, Track":              "Put a table or alias before it",
+		"SELECT Name,\n  FROM Genre":                 `It follows "SELECT Name,"`,
+		"SELECT TOP 5 * FROM Genre":                  "LIMIT n",
+		"SELECT year(Added) FROM Track":              "strftime('%Y-%m', d)",
+		"SELECT extract(year FROM Added) FROM Track": "strftime(",
+		"SELECT x::text FROM t":                      "CAST(x AS type)",
+		"SHOW TABLES":                                "list_tables",
+		".schema":                                    "list_tables",
+		"-- nothing":                                 "no SQL statement",
+		"SELECT 1\x00 WHERE 0":                       "NUL",
 	} {
 		servertest.Contains(t, s.Fails(fault.InvalidArgument, "read_query", args{"query": sql}), want)
 	}
-	servertest.Contains(t, s.Fails(fault.NotFound, "read_query", args{"query": "SELECT * FROM Trak"}), "Did you mean Track?")
+	for _, table := range []string{"Trak", "shop.Track"} {
+		servertest.Contains(t, s.Fails(fault.NotFound, "read_query", args{"query": "SELECT * FROM " + table}), "Did you mean Track?")
+	}
 }
 
 func TestReadQueryRefusesToWrite(t *testing.T) {
@@ -125,6 +137,7 @@ func TestPaging(t *testing.T) {
 	sql := counting + "SELECT i FROM n LIMIT 110"
 	servertest.Contains(t, s.Text("read_query", args{"query": sql, "limit": 100}), "\n100\n[more: call again with offset=100]")
 	equal(t, s.Text("read_query", args{"query": sql, "offset": 108, "limit": 2}), "i\n109\n110")
+	equal(t, s.Text("read_query", args{"query": sql, "offset": 200}), "i\n[no rows]\n[note: the offset is past the end; the result has 110 rows]")
 	equal(t, s.Text("read_query", args{"query": counting + "SELECT i FROM n", "limit": 1, "format": "json"}),
 		`{"columns":["i"],"rows":[[1]],"notes":["more: call again with offset=1"]}`)
 

@@ -98,7 +98,7 @@ func (t *Table) decideNumbers(c *Column, file [2]bool) {
 	case e.unit != 0:
 		t.tellOf(c, "is in %c", e.unit)
 	case e.numbers.respelt.any():
-		t.tellOf(c, "has numbers for the likes of %s", e.numbers.respelt)
+		t.tellOf(c, "holds plain numbers where the file has the likes of %s", e.numbers.respelt)
 	case firstSerial <= e.least && e.most <= lastSerial && namesDate(c.Name):
 		t.warnOf(c, "may hold a spreadsheet's day numbers, such as %s; datetime('1899-12-30', x || ' days') converts them", e.values)
 	}

@@ -89,11 +89,18 @@ func (r *Reader) csvTable(name string) CSVTable {
 func (r *Reader) Notes(table string) []string { return NoteTexts(table, r.csvTable(table).Notes) }
 
 // Warnings returns the notes without which a statement's result could mislead.
-func (r *Reader) Warnings(stmt *engine.Stmt) (warnings []string) {
+func (r *Reader) Warnings(stmt *engine.Stmt) []string { return r.warnings(stmt.Actions) }
+
+// ColumnWarnings returns those that bear on one column of a table.
+func (r *Reader) ColumnWarnings(table, column string) []string {
+	return r.warnings([]engine.Action{{Table: table, Column: column}})
+}
+
+func (r *Reader) warnings(reads []engine.Action) (warnings []string) {
 	for _, table := range r.CSVTables {
 		bears := func(note csvfile.Note) bool {
-			return note.Warns && slices.ContainsFunc(stmt.Actions, func(a engine.Action) bool {
-				return strings.EqualFold(a.Table, table.Name) && (note.Column == "" || a.Column == note.Column)
+			return note.Warns && slices.ContainsFunc(reads, func(a engine.Action) bool {
+				return strings.EqualFold(a.Table, table.Name) && (note.Column == "" || strings.EqualFold(a.Column, note.Column))
 			})
 		}
 		notes := slices.DeleteFunc(slices.Clone(table.Notes), func(note csvfile.Note) bool { return !bears(note) })

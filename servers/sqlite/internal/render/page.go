@@ -46,7 +46,7 @@ func NewPage(format Format, columns []string, budget int, notes ...string) (*Pag
 	p := &Page{format: format, limit: budget - closingBytes, text: make([]byte, 0, 512)}
 	for _, note := range notes {
 		if p.limit-len(note) < budget/2 {
-			p.notes = append(p.notes, "note: describe_table has more notes")
+			p.Note("describe_table has more notes")
 			break
 		}
 		quoted, _ := jsontext.AppendQuote(nil, note)
@@ -73,7 +73,7 @@ func (p *Page) Add(row []engine.Value) bool {
 	}
 	for keep := p.limit - len(p.text); p.Rows == 0 && keep >= shortestCut; keep = keep * 3 / 4 {
 		if p.add(row, keep) {
-			p.notes = append(p.notes, "note: long text is cut; read the rest with substr(column, start, length)")
+			p.Note("long text is cut; read the rest with substr(column, start, length)")
 			p.limit = 0
 			return true
 		}
@@ -104,6 +104,9 @@ func (p *Page) add(row []engine.Value, textBytes int) bool {
 	p.Rows++
 	return true
 }
+
+// Note adds a short closing line, for which every page keeps room.
+func (p *Page) Note(text string) { p.notes = append(p.notes, "note: "+text) }
 
 // Finish returns the page's text. more, unless empty, says how to go on.
 func (p *Page) Finish(more string) string {

@@ -93,12 +93,14 @@ func qualified(table string, columns []string) string {
 	return sqltext.Display(table) + nameList(columns)
 }
 
-func nameList(names []string) string {
+func nameList(names []string) string { return "(" + joinNames(names) + ")" }
+
+func joinNames(names []string) string {
 	shown := make([]string, len(names))
 	for i, name := range names {
 		shown[i] = sqltext.Display(name)
 	}
-	return "(" + strings.Join(shown, ", ") + ")"
+	return strings.Join(shown, ", ")
 }
 
 // Indexes returns a line for each index but that of the primary key.

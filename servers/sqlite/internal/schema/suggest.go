@@ -1,7 +1,9 @@
 package schema
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/mcpkit/mcpkit/pkg/fault"
@@ -9,8 +11,12 @@ import (
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/sqltext"
 )
 
-// maxListed is how many names an error offers.
-const maxListed = 40
+const (
+	// maxListed is how many names an error offers.
+	maxListed = 40
+	// maxSearched is the most tables among which a missing column is looked for.
+	maxSearched = 500
+)
 
 // MissingTable returns the name of the table whose absence err reports, or "".
 func MissingTable(err error) string {
@@ -22,29 +28,55 @@ func MissingTable(err error) string {
 	return ""
 }
 
-// Suggest adds to an error about an unknown table or column in sql the names
-// that may have been meant. It returns other errors as they are.
+// Suggest adds to an error in preparing sql what may have been meant. It returns
+// other errors as they are.
 func Suggest(c *engine.Conn, sql string, err error) error {
 	cause, ok := errors.AsType[*engine.Error](err)
 	if !ok {
 		return err
 	}
-	table := MissingTable(err)
-	_, column, noColumn := strings.Cut(cause.Message, "no such column: ")
-	if !noColumn {
-		_, column, noColumn = strings.Cut(cause.Message, " has no column named ")
+	var name string
+	reports := func(problem string) (found bool) {
+		_, name, found = strings.Cut(cause.Message, problem)
+		return found
 	}
-	if table == "" && !noColumn {
-		return err
-	}
-	tables, listErr := Tables(c)
+	code, hint := fault.InvalidArgument, ""
 	switch {
-	case listErr != nil:
-		return err
-	case table != "":
-		return fault.NotFound.Errorf("%w", cause).Hint("%s", suggestTable(table, tables))
+	case reports("no such table: "):
+		code, hint = fault.NotFound, suggestMissingTable(c, name)
+	case reports("no such column: "), reports(" has no column named "):
+		hint = suggestColumn(c, name, sql)
+	case reports("ambiguous column name: "):
+		hint = "Put a table or alias before it"
+	case reports("no such function: "):
+		hint = cmp.Or(inSQLite(name), "SELECT DISTINCT name FROM pragma_function_list lists them")
+	case reports(": syntax error"), reports("unrecognized token: "):
+		hint = placeSyntaxError(sql, cause.Offset)
+	case cause.Message == "incomplete input":
+		hint = "The statement ends early; look for a bracket that is not closed"
 	}
-	return fault.InvalidArgument.Errorf("%w", cause).Hint("%s", suggestColumn(c, column, sql, tables))
+	if hint == "" {
+		return err
+	}
+	return code.Errorf("%w", cause).Hint("%s", hint)
+}
+
+func suggestMissingTable(c *engine.Conn, name string) string {
+	tables, err := Tables(c)
+	switch {
+	case err != nil:
+		return ""
+	case strings.EqualFold(name, "generate_series"):
+		return "Count with WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 10)"
+	case strings.Contains(name, "."):
+		// Models put the database's name first, or the file's extension last.
+		for part := range strings.SplitSeq(name, ".") {
+			if slices.ContainsFunc(tables, func(t Table) bool { return strings.EqualFold(t.Name, part) }) {
+				return suggestTable(part, tables)
+			}
+		}
+	}
+	return suggestTable(strings.TrimPrefix(name, "main."), tables)
 }
 
 func suggestTable(name string, tables []Table) string {
@@ -58,32 +90,43 @@ func suggestTable(name string, tables []Table) string {
 	return offer(name, names, "The tables are")
 }
 
-func suggestColumn(c *engine.Conn, name, sql string, tables []Table) (hint string) {
+func suggestColumn(c *engine.Conn, name, sql string) (hint string) {
+	tables, err := Tables(c)
+	if err != nil {
+		return ""
+	}
 	if strings.Contains(sql, sqltext.Standard(name)) {
 		hint = "Double quotes mark a name; text goes in 'single quotes'. "
 	}
-	var names []string
-	seen, lower := map[string]bool{}, strings.ToLower(sql)
+	bare, lower := name[strings.LastIndexByte(name, '.')+1:], strings.ToLower(sql)
+	var names, inside, outside []string
+	seen := map[string]bool{}
 	for _, table := range tables {
-		if !strings.Contains(lower, strings.ToLower(table.Name)) || sqltext.Display(table.Name) == table.Name && !mentions(sql, table.Name) {
+		inQuery := strings.Contains(lower, strings.ToLower(table.Name)) && (sqltext.Display(table.Name) != table.Name || mentions(sql, table.Name))
+		if !inQuery && len(tables) > maxSearched {
 			continue
 		}
 		columns, _ := table.Columns(c) // an unreadable table offers none
 		for _, column := range columns {
-			if !seen[column.Name] {
+			if has := strings.EqualFold(column.Name, bare); has && inQuery {
+				inside = append(inside, table.Name)
+			} else if has && len(outside) < maxListed {
+				outside = append(outside, table.Name)
+			}
+			if inQuery && !seen[column.Name] {
 				names, seen[column.Name] = append(names, column.Name), true
 			}
 		}
 	}
-	qualifier := strings.LastIndexByte(name, '.')
-	switch bare := name[qualifier+1:]; {
+	switch {
 	case len(names) == 0:
 		return hint + "Name its table after FROM"
-	case seen[bare]:
-		return hint + "Another table in the query has that column; check the table or alias before it"
-	default:
-		return hint + offer(bare, names, "The query's tables have")
+	case len(inside) > 0:
+		return hint + "It is in " + joinNames(inside) + "; check the table or alias before it"
+	case len(outside) > 0:
+		hint += "It is in " + joinNames(outside) + ", which the query does not read. "
 	}
+	return hint + offer(bare, names, "The query's tables have")
 }
 
 // mentions reports whether a name of one word stands in sql, quoted or not.
@@ -99,5 +142,5 @@ func offer(name string, names []string, intro string) (hint string) {
 	if len(names) > maxListed {
 		return hint + "list_tables shows all names"
 	}
-	return hint + intro + " " + strings.Trim(nameList(names), "()")
+	return hint + intro + " " + joinNames(names)
 }

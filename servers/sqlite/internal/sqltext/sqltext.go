@@ -70,6 +70,14 @@ func tokenEnd(sql string, start int) int {
 	return end
 }
 
+// TokenAt returns the token that starts at an offset, or "" at the end.
+func TokenAt(sql string, offset int) string {
+	if offset >= len(sql) {
+		return ""
+	}
+	return sql[offset:tokenEnd(sql, offset)]
+}
+
 func tokens(sql string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for start := 0; start < len(sql); {
