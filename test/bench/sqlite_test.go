@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +17,7 @@ import (
 
 const (
 	sqliteSalesRows = 1_000_000
+	sqliteTracks    = 3503
 	sqliteTables    = 2000
 	sqliteWideCols  = 1000
 	// sqliteGroupBy has no index to use, and its first group is North.
@@ -53,7 +55,7 @@ func sqliteMusic(b *testing.B) (path, title string) {
 		return path, "Chinook"
 	}
 	return sqliteMake(b, `CREATE TABLE Track (TrackId INTEGER PRIMARY KEY, Name, AlbumId, MediaTypeId, GenreId, Composer, Milliseconds, Bytes, UnitPrice);`+
-		sqliteSeries(3503)+` INSERT INTO Track SELECT i, iif(i = 2, 'Balls to the Wall', 'The song number ' || i), i / 10, 1, i % 25,
+		sqliteSeries(sqliteTracks)+` INSERT INTO Track SELECT i, iif(i = 2, 'Balls to the Wall', 'The song number ' || i), i / 10, 1, i % 25,
 		'A composer, and another ' || i, 200000 + i, 6000000 + i, 0.99 FROM n`), "made-up tracks"
 }
 
@@ -83,23 +85,44 @@ func (r sqliteRivals) asking(sql string, wants ...string) []side {
 func BenchmarkSQLiteRead(b *testing.B) {
 	path, title := sqliteMusic(b)
 	rivals := sqliteStart(b, path)
-	for _, c := range []struct {
-		title, sql string
-		n          int
-	}{
-		{"a point query", "SELECT * FROM Track WHERE TrackId = 2", 5000},
-		{"a page of 100 rows", "SELECT * FROM Track LIMIT 100", 1000},
-	} {
-		m := compare(b, "read_query, "+c.title+" on "+title, c.n, 2, rivals.asking(c.sql, "Balls to the Wall")...)
-		atMost("of the smaller reply's bytes", float64(m[0].replyBytes)/float64(min(m[1].replyBytes, m[2].replyBytes)), 0.5)
+	const point = "SELECT * FROM Track WHERE TrackId = %d"
+	compare(b, "read_query, the same point query on "+title, 5000, 2, rivals.asking(fmt.Sprintf(point, 2), "Balls to the Wall")...)
+	m := compare(b, "read_query, a page of 100 rows on "+title, 1000, 2, rivals.asking("SELECT * FROM Track LIMIT 100", "Balls to the Wall")...)
+	atMost("of the smaller reply's bytes", float64(m[0].replyBytes)/float64(min(m[1].replyBytes, m[2].replyBytes)), 0.5)
+
+	// Models send new SQL in each call, which no kept statement helps. Each track is asked for in turn.
+	queries := make([][]side, sqliteTracks)
+	for i := range queries {
+		queries[i] = rivals.asking(fmt.Sprintf(point, i+1), "Milliseconds", fmt.Sprint(i+1))
 	}
-	// We keep the last statement prepared, which new SQL each time gains nothing from.
-	sides, others := rivals.asking("SELECT * FROM Track WHERE TrackId = 2", "Balls"), rivals.asking("SELECT * FROM Track WHERE 2 = TrackId", "Balls")
+	sides := slices.Clone(queries[0])
 	for i := range sides {
-		runs, turn := []func() ([]byte, time.Duration){sides[i].run, others[i].run}, 0
-		sides[i].run = func() ([]byte, time.Duration) { turn++; return runs[turn%2]() }
+		at := 0
+		sides[i].run = func() ([]byte, time.Duration) { at = (at + 1) % len(queries); return queries[at][i].run() }
+		sides[i].check = func(reply []byte) { queries[at][i].check(reply) }
 	}
-	compare(b, "read_query, a point query that differs from the last", 5000, 2, sides...)
+	compare(b, "read_query, a new point query in each call", 5000, 2, sides...)
+	sqlitePointBytes(b, queries)
+}
+
+// sqlitePointBytes weighs the replies over all tracks, so that no row is chosen. The
+// floor is our reply with only the values left in its text: no names and no separators.
+func sqlitePointBytes(b *testing.B, queries [][]side) {
+	var sizes [3]int
+	floor := 0
+	for _, sides := range queries {
+		for i, s := range sides {
+			reply, _ := s.run()
+			s.check(reply)
+			if sizes[i] += len(reply); i == 0 {
+				names, row, _ := strings.Cut(textOf(b, reply), "\n")
+				floor += len(reply) - len(names+`\n`) - strings.Count(row, " | ")*len(" | ")
+			}
+		}
+	}
+	smaller := float64(min(sizes[1], sizes[2]))
+	atMost("of the smaller reply's bytes", float64(sizes[0])/smaller, 0.5)
+	atMost("of them are our envelope and bare values", float64(floor)/smaller, 0)
 }
 
 func BenchmarkSQLiteGroupBy(b *testing.B) {
