@@ -26,6 +26,7 @@ func TestExportQuery(t *testing.T) {
 	s.Fails(fault.NotFound, "export_query", args{"query": "SELECT 1", "path": "none/a.csv"})
 	s.Fails(fault.Denied, "export_query", args{"query": "CREATE TABLE t (a)", "path": "b.csv"})
 	s.Fails(fault.InvalidArgument, "export_query", args{"query": "SELECT 1 UNION ALL SELECT json('{')", "path": "a.csv", "overwrite": true})
+	serve(t, ":memory:", "--files", dir, "--max-value", "1KiB").Fails(fault.TooLarge, "export_query", args{"query": "SELECT zeroblob(600), zeroblob(600)", "path": "b.csv"})
 	equal(t, contents(t, dir), want)
 	s.Text("export_query", args{"query": counting + "SELECT i FROM n LIMIT ?", "params": "[20000]", "path": "a.csv", "overwrite": true})
 	equal(t, strings.Count(readFile(t, filepath.Join(dir, "a.csv")), "\n"), 20001)

@@ -31,10 +31,11 @@ func TestAnswersAreExact(t *testing.T) {
 			`SELECT "Name" FROM "Genre" WHERE Name REGEXP '^(?i)r.ck$'`:                         "Name\nRock",
 			"SELECT median(x) a, median(iif(x < 3, x, NULL)) b, median(NULL) c FROM t":          "a | b | c\n2.0 | 1.5 | NULL",
 			"SELECT median(x) OVER (ORDER BY x DESC ROWS 1 PRECEDING) m FROM t":                 "m\n3.0\n2.5\n1.5",
-			`SELECT "a" FROM old`:                          "a\nas text",
-			"SELECT body FROM docs WHERE docs MATCH 'fox'": "body\nred fox",
-			"SELECT id FROM boxes WHERE lo < 1":            "id\n1",
-			"PRAGMA journal_mode":                          "journal_mode\ndelete",
+			`SELECT "a" FROM old`:                                  "a\nas text",
+			"SELECT body FROM docs WHERE docs MATCH 'fox'":         "body\nred fox",
+			"SELECT id FROM boxes WHERE lo < 1":                    "id\n1",
+			"SELECT printf('%.300000cb', 'a') REGEXP '^a+b$' AS m": "m\n1",
+			"PRAGMA journal_mode":                                  "journal_mode\ndelete",
 		} {
 			equal(t, query(s, sql), want)
 		}
@@ -77,6 +78,11 @@ func TestParams(t *testing.T) {
 	}
 }
 
+func TestTooManyParams(t *testing.T) {
+	call := args{"query": "SELECT ?", "params": "[" + strings.Repeat("1,", 250_000) + "1]"}
+	servertest.Contains(t, serve(t, ":memory:").Fails(fault.TooLarge, "read_query", call), "json_each")
+}
+
 func TestMistakesAreExplained(t *testing.T) {
 	s := serve(t, makeDB(t, shop))
 	for sql, want := range map[string]string{
@@ -95,6 +101,7 @@ func TestMistakesAreExplained(t *testing.T) {
 		"SELECT x::text FROM t":                      "CAST(x AS type)",
 		"SHOW TABLES":                                "list_tables",
 		".schema":                                    "list_tables",
+		"SELECT 'a' REGEXP printf('%.40000c', 'a')":  "can have 32768 bytes",
 		"-- nothing":                                 "no SQL statement",
 		"SELECT 1\x00 WHERE 0":                       "NUL",
 	} {
@@ -150,7 +157,7 @@ func TestEndlessQueriesStop(t *testing.T) {
 	t.Parallel()
 	endless := []string{counting + "SELECT count(*) FROM n", counting + "SELECT i FROM n WHERE i = 1"}
 	s := serve(t, ":memory:", "--timeout", "read_query=300ms")
-	for _, sql := range endless {
+	for _, sql := range append(endless, "SELECT printf('%.9000000c', 'a') REGEXP '(a?){900}b'") {
 		servertest.Contains(t, s.Fails(fault.Timeout, "read_query", args{"query": sql}), "was stopped", "--timeout")
 	}
 

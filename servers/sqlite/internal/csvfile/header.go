@@ -2,6 +2,7 @@ package csvfile
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -41,6 +42,8 @@ func (t *Table) findSeparator() (best sample, err error) {
 			top, _, topErr := t.readSample(separator)
 			if fit := top.fit(); fit > bestFit {
 				t.separator, best, bestFit, err = separator, top, fit, topErr
+			} else if bestFit == 0 && len(top) == 0 {
+				err = cmp.Or(err, topErr) // a header that cannot be split is not one name
 			}
 		}
 	}

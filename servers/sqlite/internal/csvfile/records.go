@@ -54,6 +54,13 @@ func (r record) extent() int {
 	return n
 }
 
+func (r record) size() (n int) {
+	for _, cell := range r.cells {
+		n += len(cell)
+	}
+	return n
+}
+
 func (r record) filled() (n int) {
 	for _, cell := range r.cells {
 		if len(cell) > 0 {
@@ -89,7 +96,7 @@ func (r *recordReader) next() bool {
 		r.line = r.linesRead + 1
 		size, lines, err := r.split(r.pending)
 		switch {
-		case size > r.maxBytes || err != nil && len(r.pending) > 2*r.maxBytes:
+		case size > r.maxBytes || err != nil && len(r.pending) > r.maxBytes+1:
 			r.err = fault.TooLarge.Errorf("line %d: the row is over the limit of %d bytes", r.line, r.maxBytes).
 				Hint("Look for a quote that is never closed, or raise --max-value")
 		case errors.Is(err, errShortBuffer):
@@ -120,7 +127,7 @@ func (r *recordReader) linesLookLikeRows() bool {
 }
 
 func (r *recordReader) fill() error {
-	if size := max(bufferBytes, 2*len(r.pending)); size > len(r.buffer) {
+	if size := max(bufferBytes, min(2*len(r.pending), r.maxBytes+bufferBytes)); size > len(r.buffer) {
 		r.buffer = make([]byte, size)
 	}
 	kept := copy(r.buffer, r.pending)

@@ -64,7 +64,8 @@ func (s *surveyor) visit(r *record, ascii bool) error {
 			s.Columns[i].seen.noBreakSpaces.add(r.cells[i], r.line)
 		}
 	}
-	if len(s.Columns) > 1 && (len(r.cells[0]) == 0 || r.extent() == 1 || mentionsTotal(r)) || isRemark(*r) {
+	mayBeFooter := len(s.Columns) > 1 && (len(r.cells[0]) == 0 || r.extent() == 1 || mentionsTotal(r)) || isRemark(*r)
+	if mayBeFooter && r.size() < sampleBytes {
 		s.held = append(s.held, r.clone())
 		s.release(len(s.held) - maxFooter)
 		return nil

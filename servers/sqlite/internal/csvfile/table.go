@@ -41,6 +41,7 @@ type Table struct {
 	Notes   []Note
 
 	file      io.ReadSeeker
+	reader    recordReader
 	options   Options
 	separator byte
 	// header is empty if the file has none. The rows start at firstLine.
@@ -115,9 +116,14 @@ func (t *Table) repeatsHeader(r *record) bool {
 	return len(t.header.cells) > 1 && bytes.Equal(r.cells[0], t.header.cells[0]) && sameCells(*r, t.header)
 }
 
+// open starts a pass over the file, which ends the one before and takes over its buffer.
 func (t *Table) open(separator byte) *recordReader {
 	_, err := t.file.Seek(0, io.SeekStart)
-	return &recordReader{source: textenc.NewReader(t.file, t.options.Encoding), separator: separator, maxBytes: t.options.MaxRowBytes, err: err}
+	t.reader = recordReader{
+		source: textenc.NewReader(t.file, t.options.Encoding), separator: separator, maxBytes: t.options.MaxRowBytes,
+		buffer: t.reader.buffer, err: err,
+	}
+	return &t.reader
 }
 
 // scan calls visit with each record below the header, and whether it is all ASCII.

@@ -142,7 +142,23 @@ var cases = [][3]string{
 	{"a,b\n1,\"x\n2,y\n", "", "line 2: a quote is never closed"},
 	{"a,b\n1,caf\xe9\n", "", "line 2 is not UTF-8 text. Set --encoding"},
 	{"a\x00,\x00b\x00\n\x00", "", "--encoding"},
+	{"a,\"b\nx,y\n", "", "line 1: a quote is never closed"},
 	{"\n", "", "empty"},
+}
+
+func TestLimits(t *testing.T) {
+	for file, want := range map[string]string{
+		strings.Repeat("a,", maxColumns-1) + "a\n":           "",
+		strings.Repeat("a,", maxColumns) + "a\n":             "2001 columns",
+		strings.Repeat("a,", maxCells) + "a\n":               "over 65536 values",
+		"a,b\n1," + strings.Repeat("x", 1<<20-3) + "\n2,y\n": "",
+		"a,b\n1," + strings.Repeat("x", 1<<20-2) + "\n2,y\n": "line 2: the row is over the limit",
+		"a,b\n1,\"" + strings.Repeat("2,y\n", 1<<20):         "line 2: the row is over the limit",
+	} {
+		if _, problem := read(t, file); !strings.Contains(problem, want) || want == "" && problem != "" {
+			t.Errorf("a file of %d bytes gave %.200q, want %q", len(file), problem, want)
+		}
+	}
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {

@@ -7,12 +7,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpkit/mcpkit/pkg/fault"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/engine"
 )
+
+// maxParams is for a whole script. SQLite takes 32,766 in one statement.
+const maxParams = 250_000
 
 // Params are the values for the placeholders of one call's SQL.
 type Params struct {
@@ -30,32 +32,31 @@ func NamedParams(values map[string]engine.Value) *Params { return &Params{values
 
 // ParseParams reads a JSON array or object, or "" for none.
 func ParseParams(text string) (*Params, error) {
-	given, p := jsontext.Value(strings.TrimSpace(text)), &Params{}
-	if len(given) == 0 {
-		return p, nil
+	if text = strings.TrimSpace(text); text == "" || text == "null" {
+		return &Params{}, nil
 	}
-	var list []jsontext.Value
-	members := map[string]jsontext.Value{}
-	target := any(&members)
-	if p.isList = given.Kind() == '['; p.isList {
-		target = &list
-	}
-	if json.Unmarshal(given, target) != nil {
+	if text[0] != '[' && text[0] != '{' || !jsontext.Value(text).IsValid() {
 		return nil, fault.InvalidArgument.Errorf("params is not a valid JSON array or object").
 			Hint(`Send [5, "x"] for ? and ?1, or {"name": "x"} for :name`)
 	}
-	for i, member := range list {
-		members[strconv.Itoa(i+1)] = member
-	}
-	p.values, p.unused = make(map[string]engine.Value, len(members)), make(map[string]bool, len(members))
-	for name, member := range members {
-		value, err := ValueOf(member)
-		if err != nil {
-			return nil, err
+	p := &Params{values: map[string]engine.Value{}, unused: map[string]bool{}, isList: text[0] == '['}
+	// The text is valid, so reading it cannot fail.
+	members := jsontext.NewDecoder(bytes.NewBufferString(text))
+	for _, _ = members.ReadToken(); members.PeekKind() != ']' && members.PeekKind() != '}'; {
+		key := strconv.Itoa(len(p.values) + 1)
+		if !p.isList {
+			name, _ := members.ReadToken()
+			key = BareName(name.String())
 		}
-		key := BareName(name)
-		if p.unused[key] {
+		member, _ := members.ReadValue()
+		value, err := ValueOf(member.Clone())
+		switch {
+		case err != nil:
+			return nil, err
+		case p.unused[key]:
 			return nil, fault.InvalidArgument.Errorf("params gives %.80q twice, with different prefixes", key)
+		case len(p.values) == maxParams:
+			return nil, fault.TooLarge.Errorf("params has over %d values", maxParams).Hint("Pass a list as one value, and read it with json_each(?)")
 		}
 		p.values[key], p.unused[key] = value, true
 	}

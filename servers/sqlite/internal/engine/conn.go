@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"sync"
 	"time"
 	"unsafe"
@@ -63,7 +62,7 @@ type Conn struct {
 	onChange    func(Change)
 	// kept is the last query, ready to run again.
 	kept     *Stmt
-	patterns map[string]*regexp.Regexp
+	patterns patterns
 }
 
 // connections lets a callback find its Conn from SQLite's handle.

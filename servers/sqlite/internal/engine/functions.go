@@ -2,16 +2,12 @@ package engine
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"unsafe"
 
 	"modernc.org/libc"
 	lib "modernc.org/sqlite/lib"
 )
-
-// maxPatterns is how many compiled regular expressions a connection keeps.
-const maxPatterns = 32
 
 func (c *Conn) addFunctions() error {
 	const flags = lib.SQLITE_UTF8 | lib.SQLITE_DETERMINISTIC | lib.SQLITE_INNOCUOUS
@@ -42,29 +38,6 @@ func failCall(tls *libc.TLS, call uintptr, message string) {
 	text := c.cString(message)
 	defer c.free(text)
 	lib.Xsqlite3_result_error(tls, call, text, -1)
-}
-
-// matchRegexp is regexp(pattern, text), which `text REGEXP pattern` calls.
-func matchRegexp(tls *libc.TLS, call uintptr, _ int32, args uintptr) {
-	pattern, hasPattern := textOf(tls, argument(args, 0))
-	text, hasText := textOf(tls, argument(args, 1))
-	if !hasPattern || !hasText {
-		return
-	}
-	c := connOf(lib.Xsqlite3_context_db_handle(tls, call))
-	compiled := c.patterns[string(pattern)]
-	if compiled == nil {
-		var err error
-		if compiled, err = regexp.Compile(string(pattern)); err != nil {
-			failCall(tls, call, "REGEXP takes RE2 syntax: "+err.Error())
-			return
-		}
-		if c.patterns == nil || len(c.patterns) == maxPatterns {
-			c.patterns = map[string]*regexp.Regexp{}
-		}
-		c.patterns[string(pattern)] = compiled
-	}
-	lib.Xsqlite3_result_int(tls, call, libc.Bool32(compiled.Match(text)))
 }
 
 // A sample holds the numbers of one median in SQLite's heap, under its limit.

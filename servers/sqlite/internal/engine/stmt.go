@@ -152,3 +152,15 @@ func (s *Stmt) Row() []Value {
 	}
 	return s.row
 }
+
+// RowBytes returns the size of the texts and blobs that [Stmt.Row] last returned.
+// It fails above the limit of a stored row, for a caller that must copy them all.
+func (s *Stmt) RowBytes() (size int, err error) {
+	for i := range s.row {
+		size += len(s.row[i].Bytes)
+	}
+	if int64(size) > s.conn.options.Value {
+		return 0, s.conn.explain(&Error{code: lib.SQLITE_TOOBIG, Message: "a row of the result is too big"})
+	}
+	return size, nil
+}

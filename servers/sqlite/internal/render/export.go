@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -16,8 +17,11 @@ import (
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/sqltext"
 )
 
-// rowsPerReport is how often an export tells of its progress.
-const rowsPerReport = 4096
+const (
+	// rowsPerReport is how often an export tells of its progress.
+	rowsPerReport = 4096
+	longestEscape = len(`\u0000`)
+)
 
 // An Export is a file of whole rows, as CSV or JSON Lines.
 type Export struct {
@@ -33,22 +37,30 @@ type Export struct {
 func Write(w io.Writer, format Format, stmt *engine.Stmt, progress func(rows int)) (*Export, error) {
 	e, out := &Export{}, bufio.NewWriterSize(w, 256<<10)
 	appendRow := e.appendObject
-	write := func(row []engine.Value) error {
-		_, err := out.Write(append(appendRow(out.AvailableBuffer(), row), '\n'))
+	var line []byte
+	write := func(row []engine.Value, size int) error {
+		// To grow a long line bit by bit would take several times its size.
+		line = append(appendRow(slices.Grow(line[:0], longestEscape*size), row), '\n')
+		_, err := out.Write(line)
 		return err
 	}
 	var err error
 	hasRow := stmt.Next()
 	if format == CSV {
 		appendRow = e.appendCSV
-		err = write(textValues(stmt.Columns()))
+		err = write(textValues(stmt.Columns()), 0)
 	}
 	for _, name := range sqltext.Distinct(stmt.Columns()) {
 		key, _ := jsontext.AppendQuote(nil, name) // bytes that are not UTF-8 are replaced
 		e.keys = append(e.keys, append(key, ':'))
 	}
 	for ; hasRow && err == nil; hasRow = stmt.Next() {
-		err = write(stmt.Row())
+		row := stmt.Row()
+		size, tooBig := stmt.RowBytes()
+		if tooBig != nil {
+			return nil, tooBig
+		}
+		err = write(row, size)
 		if e.Rows++; e.Rows%rowsPerReport == 0 {
 			progress(e.Rows)
 		}

@@ -110,7 +110,8 @@ func appendJSONCell(dst []byte, v *engine.Value, c clip) []byte {
 	case engine.Null:
 		return append(dst, "null"...)
 	case engine.Blob:
-		return fmt.Appendf(dst, `{"bytes":%d,"hex":"%x"}`, len(v.Bytes), v.Bytes[:min(len(v.Bytes), c.blob)])
+		dst = fmt.Appendf(dst, `{"bytes":%d,"hex":"`, len(v.Bytes))
+		return append(hex.AppendEncode(dst, v.Bytes[:min(len(v.Bytes), c.blob)]), `"}`...)
 	case engine.Text:
 		quoted, err := jsontext.AppendQuote(dst, c.shorten(v.Bytes))
 		if err != nil { // not UTF-8, so JSON has no string for it
