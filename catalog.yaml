@@ -1461,7 +1461,7 @@ servers:
           - name: overwrite
             type: boolean
             description: Replace the file if it exists
-        returns: The copy's path.
+        returns: The copy's size and path, and the free space that is left.
         effect: destroys
         timeout: 30s
         enabled_by: [--files]

@@ -38,12 +38,7 @@ func (s *server) describeTableTool() common.Tool {
 }
 
 func (s *server) describeTable(ctx context.Context, args describeTableArgs) (common.Result, error) {
-	return s.read(ctx, args.Database, func(r *database.Reader) (common.Result, error) {
-		table, err := r.Table(args.Table)
-		if err != nil {
-			return common.Result{}, err
-		}
-		common.Audit(ctx, table.Name)
+	return s.readTable(ctx, args.Database, args.Table, func(r *database.Reader, table schema.Table) (common.Result, error) {
 		page := newLinePage(common.Budget(ctx), args.Offset)
 		page.add(table.Title() + ": " + countRows(ctx, r, table))
 		page.section("notes", s.notes(r, table.Name), nil)

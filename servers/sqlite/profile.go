@@ -30,12 +30,7 @@ func (s *server) profileTableTool() common.Tool {
 }
 
 func (s *server) profileTable(ctx context.Context, args profileTableArgs) (common.Result, error) {
-	return s.read(ctx, args.Database, func(r *database.Reader) (common.Result, error) {
-		table, err := r.Table(args.Table)
-		if err != nil {
-			return common.Result{}, err
-		}
-		common.Audit(ctx, table.Name)
+	return s.readTable(ctx, args.Database, args.Table, func(r *database.Reader, table schema.Table) (common.Result, error) {
 		columns, err := table.Choose(r.Conn, args.Columns)
 		if err != nil {
 			return common.Result{}, err

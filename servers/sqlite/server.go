@@ -15,6 +15,7 @@ import (
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/database"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/engine"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/saved"
+	"github.com/mcpkit/mcpkit/servers/sqlite/internal/schema"
 )
 
 const (
@@ -126,4 +127,16 @@ func (s *server) read(ctx context.Context, name string, work func(*database.Read
 		return err
 	})
 	return result, err
+}
+
+// readTable is [server.read] for work on one table, which it finds and audits.
+func (s *server) readTable(ctx context.Context, databaseName, name string, work func(*database.Reader, schema.Table) (common.Result, error)) (common.Result, error) {
+	return s.read(ctx, databaseName, func(r *database.Reader) (common.Result, error) {
+		table, err := r.Table(name)
+		if err != nil {
+			return common.Result{}, err
+		}
+		common.Audit(ctx, table.Name)
+		return work(r, table)
+	})
 }

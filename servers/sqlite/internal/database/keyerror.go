@@ -47,7 +47,7 @@ func findBrokenKey(c *engine.Conn, stmt *engine.Stmt, keys []schema.ForeignKey) 
 		if !c.InTransaction() || c.Exec("PRAGMA defer_foreign_keys=ON") != nil {
 			return nil
 		}
-		for stmt.Rewind(); stmt.Next(); {
+		for stmt.Rewind(); stmt.Next(); { //nolint:revive // only its changes matter
 		}
 	}
 	after, err := takeCensus(c, keys)

@@ -14,7 +14,7 @@ const (
 	reserveShare = 20
 	maxReserve   = 1 << 30
 	// bytesPerCheck is how much a [Writer] writes between looks at the disk.
-	bytesPerCheck = 4 << 20
+	bytesPerCheck = 1 << 20
 )
 
 // A Space is the state of a disk, in bytes. Size is 0 if the disk does not say.
