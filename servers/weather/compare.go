@@ -169,11 +169,11 @@ func (a *answer) comparison(served []*contender, withNow bool) {
 				text = append(text, "\n||"...)
 			}
 			if withNow {
-				text = now.appendCells(nows[i].Time().AppendFormat(text, timeLayout), nows[i])
+				text = now.cells(nows[i])(nows[i].Time().AppendFormat(text, timeLayout), nows[i])
 			} else {
 				text = row.Time().AppendFormat(text, dayLayout)
 			}
-			text = day.appendCells(text, row)
+			text = day.cells(row)(text, row)
 		}
 		if !a.page.Add(string(text)) {
 			a.page.Note("more: call again with the locations from %q on", cut(c.location, 40))

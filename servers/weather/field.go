@@ -62,8 +62,11 @@ func sunTime(minutes float64) string {
 	case report.PolarNight:
 		return "none (polar night)"
 	}
-	hour, minute := byte(int(minutes)/60), byte(int(minutes)%60)
-	return string([]byte{'0' + hour/10, '0' + hour%10, ':', '0' + minute/10, '0' + minute%10})
+	return string(appendClock(nil, int(minutes)/60, int(minutes)%60))
+}
+
+func appendClock(dst []byte, hour, minute int) []byte {
+	return append(dst, byte('0'+hour/10), byte('0'+hour%10), ':', byte('0'+minute/10), byte('0'+minute%10))
 }
 
 func variables(fields []field) []report.Variable {

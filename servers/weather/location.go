@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -69,7 +70,7 @@ func (w *weather) findLocation(ctx context.Context, args findArgs) (common.Resul
 	for i, p := range match.Places {
 		population := unknown
 		if p.Population > 0 {
-			population = fmt.Sprint(p.Population)
+			population = strconv.Itoa(p.Population)
 		}
 		if i == args.Limit || !a.page.Add(p.FullLabel()+"|"+p.Point()+"|"+cmp.Or(p.Zone, unknown)+"|"+population) {
 			a.page.Note("%d more: add a region or country, or raise limit", len(match.Places)-i)

@@ -72,8 +72,12 @@ func (a *answer) usualMonths(days []report.Row) {
 		months[i] = append(months[i], run...)
 	}
 	first, last := days[0].Time(), days[len(days)-1].Time()
+	year := time.Date(first.Year(), time.January, 1, 0, 0, 0, 0, time.UTC)
 	var series report.Series
 	for i, month := range months {
+		if month == nil {
+			continue
+		}
 		values := summarise(month)
 		// A total is that of one month of average days, so that a gap does not lower it.
 		length := float64(len(month)) / float64(last.Year()-first.Year()+1)
@@ -81,10 +85,10 @@ func (a *answer) usualMonths(days []report.Row) {
 		for _, total := range []report.Variable{report.DayPrecipitation, report.DaySnowfall} {
 			values[total] = report.Summarise(month, total).Mean() * length
 		}
-		series.Add(first.AddDate(0, i, 0), values)
+		series.Add(year.AddDate(0, i, 0), values)
 	}
 	a.line(fmt.Sprintf("The average month of %d to %d; lowest, highest and max wind are the records of those years.", first.Year(), last.Year()))
-	a.whole(a.days("month", "Jan", summaryFields, series.Between(first, first.AddDate(1, 0, 0))))
+	a.whole(a.days("month", "Jan", summaryFields, series.Between(year, year.AddDate(1, 0, 0))))
 }
 
 // summarise leaves out unknown values, and counts the days that have any.
@@ -92,8 +96,9 @@ func summarise(days []report.Row) map[report.Variable]float64 {
 	lows, highs := report.Summarise(days, report.Low), report.Summarise(days, report.High)
 	precipitation := report.Summarise(days, report.DayPrecipitation)
 	wet := precipitation.Sum * 0 // unknown if the sum is
+	amounts := days[0].Column(report.DayPrecipitation)
 	for _, day := range days {
-		if day.Get(report.DayPrecipitation) >= wetDay {
+		if day.In(amounts) >= wetDay {
 			wet++
 		}
 	}

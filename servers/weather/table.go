@@ -11,8 +11,7 @@ import (
 
 const (
 	dayLayout  = "Mon " + time.DateOnly
-	hourLayout = "15:04"
-	timeLayout = dayLayout + " " + hourLayout
+	timeLayout = dayLayout + " 15:04"
 )
 
 // A table writes rows as cells between bars, with units in the heading.
@@ -50,12 +49,18 @@ func (t table) appendHeading(dst []byte, prefix string) []byte {
 	return dst
 }
 
-func (t table) appendCells(dst []byte, row report.Row) []byte {
-	for i := range t.fields {
-		f := &t.fields[i]
-		dst = f.appendValue(append(dst, '|'), row.Get(f.variable), t.system)
+// cells returns the function that appends a row's cells, for the series that of is in.
+func (t table) cells(of report.Row) func(dst []byte, row report.Row) []byte {
+	columns := make([][]float64, len(t.fields))
+	for i, f := range t.fields {
+		columns[i] = of.Column(f.variable)
 	}
-	return dst
+	return func(dst []byte, row report.Row) []byte {
+		for i, column := range columns {
+			dst = t.fields[i].appendValue(append(dst, '|'), row.In(column), t.system)
+		}
+		return dst
+	}
 }
 
 // days adds a table with a row for each date, labelled by layout. It returns
@@ -64,8 +69,12 @@ func (a *answer) days(heading, layout string, fields []field, rows []report.Row)
 	t := a.newTable(fields, rows)
 	text := t.appendHeading(append(make([]byte, 0, 256), heading...), "")
 	a.line(string(text))
+	if len(rows) == 0 {
+		return nil
+	}
+	cells := t.cells(rows[0])
 	for i, row := range rows {
-		if text = t.appendCells(row.Time().AppendFormat(text[:0], layout), row); !a.page.Add(string(text)) {
+		if text = cells(row.Time().AppendFormat(text[:0], layout), row); !a.page.Add(string(text)) {
 			return rows[i:]
 		}
 	}
@@ -78,6 +87,7 @@ func (a *answer) hours(fields []field, rows []report.Row) []report.Row {
 	t := a.newTable(fields, rows)
 	text := t.appendHeading(append(make([]byte, 0, 2048), "time"...), "")
 	a.line(string(text))
+	cells := t.cells(rows[0])
 	_, offset := rows[0].Time().Zone()
 	for _, day := range report.Runs(rows, report.Date) {
 		text = day[0].Time().AppendFormat(text[:0], dayLayout)
@@ -85,7 +95,8 @@ func (a *answer) hours(fields []field, rows []report.Row) []report.Row {
 			if _, now := row.Time().Zone(); now != offset {
 				text, offset = append(text, "\nclocks change to "+offsetText(row.Time())...), now
 			}
-			text = t.appendCells(row.Time().AppendFormat(append(text, '\n'), hourLayout), row)
+			hour, minute, _ := row.Time().Clock()
+			text = cells(appendClock(append(text, '\n'), hour, minute), row)
 		}
 		if !a.page.Add(string(text)) {
 			return rows

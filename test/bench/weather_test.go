@@ -2,7 +2,9 @@ package bench
 
 import (
 	"fmt"
+	"io"
 	"maps"
+	"net/http"
 	"os/exec"
 	"strings"
 	"testing"
@@ -47,12 +49,40 @@ func weatherLatitude(i int) float64 { return float64(100_000+i) / 1e4 }
 
 // weatherAskedFor returns the variables of our last request, as the peer's arguments.
 func weatherAskedFor(mock *weathertest.Server, sections string, args servertest.Args) servertest.Args {
-	requests := mock.Requests("")
 	args["timezone"] = "auto"
 	for section := range strings.FieldsSeq(sections) {
-		args[section] = strings.Split(requests[len(requests)-1].Query.Get(section), ",")
+		args[section] = strings.Split(weatherLastRequest(mock).Query.Get(section), ",")
 	}
 	return args
+}
+
+// weatherMockAlone times our last request with no server between: the part of
+// an uncached call that is the mock's and loopback's, which both sides pay.
+func weatherMockAlone(b *testing.B, mock *weathertest.Server, last weathertest.Request, title string, n int) {
+	request, err := http.NewRequestWithContext(b.Context(), http.MethodGet, mock.URL+last.Path+"?"+last.Query.Encode(), nil)
+	if err != nil {
+		b.Fatal(err)
+	}
+	request.Header = last.Header
+	compare(b, title+", the mock alone", n, 0, side{
+		name: "a bare GET",
+		run: func() ([]byte, time.Duration) {
+			started := time.Now()
+			response, err := http.DefaultClient.Do(request)
+			if err != nil {
+				b.Fatal(err)
+			}
+			defer response.Body.Close()
+			body, _ := io.ReadAll(response.Body) // only the time matters
+			return body, time.Since(started)
+		},
+		check: func(body []byte) { servertest.Contains(b, string(body), "generationtime_ms") },
+	})
+}
+
+func weatherLastRequest(mock *weathertest.Server) weathertest.Request {
+	requests := mock.Requests("")
+	return requests[len(requests)-1]
 }
 
 func BenchmarkWeatherLaunch(b *testing.B) {
@@ -100,8 +130,8 @@ func BenchmarkWeatherReports(b *testing.B) {
 			args{"start_date": "1940-01-01", "end_date": "2025-12-31"},
 			"1940-01-01", false,
 		},
-		{"get_air_quality", 600, "get_air_quality", args{}, "US AQI", "air_quality", "hourly", args{"forecast_days": 4}, "us_aqi", false},
-		{"get_marine_forecast", 600, "get_marine_forecast", args{}, "max waves", "marine_weather", "daily", args{"forecast_days": 7}, "wave_height_max", false},
+		{"get_air_quality", 600, "get_air_quality", args{}, "US AQI", "air_quality", "current hourly", args{"forecast_days": 4}, "us_aqi", false},
+		{"get_marine_forecast", 600, "get_marine_forecast", args{}, "max waves", "marine_weather", "current daily", args{"forecast_days": 7}, "wave_height_max", false},
 	} {
 		us, them := start(b, "mcp-weather", ourCommand()), start(b, weatherPeer, theirCommand())
 		ourPoint := func(i int) args { return args{"location": fmt.Sprint(weatherLatitude(i), ",-30")} }
@@ -110,6 +140,7 @@ func BenchmarkWeatherReports(b *testing.B) {
 		maps.Copy(named, c.args)
 		cached := us.calling(c.tool, named, c.want)
 		reply, _ := cached.run()
+		weatherMockAlone(b, mock, weatherLastRequest(mock), c.title, c.n)
 		theirs := weatherVarying(them, c.peerTool, weatherAskedFor(mock, c.sections, c.peerArgs), theirPoint, c.peerWant)
 		compare(b, c.title+", cached", c.n, 10, cached, theirs)
 		compare(b, c.title+", uncached", c.n, 2, weatherVarying(us, c.tool, c.args, ourPoint, c.want), theirs)
@@ -129,6 +160,8 @@ func BenchmarkWeatherPlaces(b *testing.B) {
 	compare(b, "find_location, cached", 2000, 10,
 		us.calling("find_location", args{"name": "Springfield"}, "Illinois"), them.calling("geocoding", args{"name": "Springfield"}, "Illinois"))
 	hamlet := func(i int) args { return args{"name": fmt.Sprint("Hamlet", i)} }
+	us.calling("find_location", hamlet(0)).run()
+	weatherMockAlone(b, mock, weatherLastRequest(mock), "find_location, 100 places", 400)
 	compare(b, "find_location, 100 places, uncached", 400, 2,
 		weatherVarying(us, "find_location", args{"limit": 100}, hamlet, "Shire 99"), weatherVarying(them, "geocoding", args{"count": 100}, hamlet, "Shire 9"))
 

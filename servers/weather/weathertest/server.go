@@ -7,6 +7,7 @@
 package weathertest
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"net/http"
@@ -94,7 +95,7 @@ func (s *Server) SetDelay(d time.Duration) { s.change(func() { s.world.delay = d
 
 // Unlimit makes the mock cost a benchmark as little as it can: it lifts the
 // rate limits, accepts any key, and makes up one reply for each whole degree
-// of latitude and then repeats it.
+// of latitude, and one for all hamlets, and then repeats it.
 func (s *Server) Unlimit() { s.change(func() { s.world.repeated = &sync.Map{} }) }
 
 // RequireKey makes Open-Meteo's paths those of its paid hosts.
@@ -185,10 +186,10 @@ func (w world) answer(r Request, header http.Header) (response, float64) {
 		return refusal(http.StatusUnauthorized, "API key required. Please add &apikey= to the URL."), 1
 	case key != w.key && w.repeated == nil:
 		return refusal(http.StatusBadRequest, "The supplied API key is invalid."), 1
+	case w.repeated != nil && (r.Path == Geocoding || products[r.Path] != nil):
+		return w.repeat(r), 1
 	case r.Path == Geocoding:
 		return geocode(r.Query), 1
-	case products[r.Path] != nil && w.repeated != nil:
-		return w.repeat(r), 1
 	case products[r.Path] != nil:
 		return w.openMeteo(products[r.Path], r.Query)
 	}
@@ -197,17 +198,30 @@ func (w world) answer(r Request, header http.Header) (response, float64) {
 
 func (w world) repeat(r Request) response {
 	query := maps.Clone(r.Query)
-	query["latitude"] = list(query, "latitude")
-	for i, latitude := range query["latitude"] {
-		query["latitude"][i], _, _ = strings.Cut(latitude, ".")
+	for i, latitude := range list(query, "latitude") {
+		whole, _, _ := strings.Cut(latitude, ".")
+		query["latitude"] = append(query["latitude"][:i:i], whole)
+	}
+	name := strings.ToLower(query.Get("name"))
+	number, isHamlet := strings.CutPrefix(name, "hamlet")
+	if isHamlet {
+		query.Set("name", "hamlet")
 	}
 	key := r.Path + query.Encode()
-	reply, ok := w.repeated.Load(key)
+	stored, ok := w.repeated.Load(key)
 	if !ok {
-		reply, _ = w.openMeteo(products[r.Path], r.Query)
-		w.repeated.Store(key, reply)
+		if r.Path == Geocoding {
+			stored = geocode(query)
+		} else {
+			stored, _ = w.openMeteo(products[r.Path], r.Query)
+		}
+		w.repeated.Store(key, stored)
 	}
-	return reply.(response)
+	reply := stored.(response)
+	if isHamlet {
+		reply.body = bytes.ReplaceAll(reply.body, []byte("Hamlet"), []byte("Hamlet"+number))
+	}
+	return reply
 }
 
 func refusal(status int, format string, args ...any) response {

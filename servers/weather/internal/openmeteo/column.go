@@ -40,10 +40,10 @@ func readCell(cell []byte) (float64, error) {
 	if string(cell) == "null" {
 		return report.Unknown(), nil
 	}
-	if label, quoted := bytes.CutPrefix(cell, []byte{'"'}); quoted {
+	if len(cell) > 0 && cell[0] == '"' {
 		// Completing the label lets time.Parse take its fast path for RFC 3339.
 		const rest = "0000-00-00T00:00:00Z"
-		label = bytes.TrimSuffix(label, []byte{'"'})
+		label := bytes.TrimSuffix(cell[1:], []byte{'"'})
 		t, err := time.Parse(time.RFC3339, string(label)+rest[min(len(label), len(rest)):])
 		return float64(t.Unix()), err
 	}

@@ -3,10 +3,10 @@
 package place
 
 import (
-	"math"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/mcpkit/mcpkit/servers/weather/internal/units"
 )
 
 // A Place is a geocoder's result, or bare coordinates with no other field set.
@@ -32,7 +32,7 @@ type Place struct {
 // Degrees formats a coordinate as all providers accept it: at most four
 // decimals and no exponent.
 func Degrees(degrees float64) string {
-	return strconv.FormatFloat(math.Round(degrees*1e4)/1e4+0, 'f', -1, 64) // adding 0 turns -0 into 0
+	return string(units.AppendDecimal(make([]byte, 0, 16), degrees, 4))
 }
 
 // IsCountry reports whether p is the midpoint of a country, a territory or a continent.

@@ -38,11 +38,20 @@ func Unknown() float64 { return math.NaN() }
 func Known(value float64) bool { return !math.IsNaN(value) }
 
 // Get returns a value, which may be unknown.
-func (r Row) Get(v Variable) float64 {
-	if r.series != nil {
-		if column := r.series.Columns[v]; r.index < len(column) {
-			return column[r.index]
-		}
+func (r Row) Get(v Variable) float64 { return r.In(r.Column(v)) }
+
+// Column returns a variable's values in all of the row's series.
+func (r Row) Column(v Variable) []float64 {
+	if r.series == nil {
+		return nil
+	}
+	return r.series.Columns[v]
+}
+
+// In returns the row's value in a [Row.Column], which spares a look-up for each row.
+func (r Row) In(column []float64) float64 {
+	if r.index < len(column) {
+		return column[r.index]
 	}
 	return Unknown()
 }
@@ -126,26 +135,26 @@ func (s Stats) Mean() float64 { return s.Sum / float64(s.Count) }
 
 // Summarise returns the stats of v in rows, which are of one series.
 func Summarise(rows []Row, v Variable) Stats {
-	s := Stats{Sum: Unknown(), Min: Unknown(), Max: Unknown()}
-	if len(rows) == 0 {
-		return s
+	var column []float64
+	if len(rows) > 0 {
+		column = rows[0].Column(v)
 	}
-	column := rows[0].series.Columns[v]
-	for _, row := range rows {
-		if row.index >= len(column) || !Known(column[row.index]) {
-			continue
+	var count, minAt, maxAt int
+	sum, least, most := 0.0, math.Inf(1), math.Inf(-1)
+	for i, row := range rows {
+		value := row.In(column)
+		if Known(value) {
+			count, sum = count+1, sum+value
 		}
-		value := column[row.index]
-		if s.Count++; s.Count == 1 {
-			s.Sum = 0
+		if value < least {
+			least, minAt = value, i
 		}
-		s.Sum += value
-		if s.Count == 1 || value < s.Min {
-			s.Min, s.MinRow = value, row
-		}
-		if s.Count == 1 || value > s.Max {
-			s.Max, s.MaxRow = value, row
+		if value > most {
+			most, maxAt = value, i
 		}
 	}
-	return s
+	if count == 0 {
+		return Stats{Sum: Unknown(), Min: Unknown(), Max: Unknown()}
+	}
+	return Stats{count, sum, least, most, rows[minAt], rows[maxAt]}
 }

@@ -3,7 +3,7 @@ package units
 
 import (
 	"math"
-	"strconv"
+	"slices"
 	"strings"
 )
 
@@ -66,23 +66,32 @@ func (u *Unit) Convert(metric float64) float64 { return metric*u.scale + u.shift
 // Append appends a known metric value in this unit, with no label and no
 // trailing zeros. A trace that would round to 0 gets one more decimal.
 func (u *Unit) Append(dst []byte, metric float64) []byte {
-	value, power := u.Convert(metric), int64(math.Pow10(u.decimals))
-	scaled := int64(math.Round(value * float64(power)))
-	if scaled == 0 && u.decimals > 0 && !u.isDegrees() {
-		power *= 10
-		scaled = int64(math.Round(value * float64(power)))
+	value := u.Convert(metric)
+	if math.Abs(value)*math.Pow10(u.decimals) < 0.5 && u.decimals > 0 && !u.isDegrees() {
+		return AppendDecimal(dst, value, u.decimals+1)
 	}
-	if scaled < 0 {
-		dst, scaled = append(dst, '-'), -scaled
+	return AppendDecimal(dst, value, u.decimals)
+}
+
+// AppendDecimal appends a value of a weather report's size with at most so many
+// decimals, and no exponent, trailing zero or negative zero.
+func AppendDecimal(dst []byte, value float64, decimals int) []byte {
+	digits := uint64(math.Abs(value)*math.Pow10(decimals) + 0.5)
+	negative := value < 0 && digits > 0
+	for decimals > 0 && digits%10 == 0 {
+		digits, decimals = digits/10, decimals-1
 	}
-	dst = strconv.AppendInt(dst, scaled/power, 10)
-	if scaled %= power; scaled > 0 {
-		dst = append(dst, '.')
+	start := len(dst)
+	for n := 0; n <= decimals || digits > 0; n, digits = n+1, digits/10 {
+		if n == decimals && n > 0 {
+			dst = append(dst, '.')
+		}
+		dst = append(dst, byte('0'+digits%10))
 	}
-	for ; scaled > 0; scaled %= power {
-		power /= 10
-		dst = append(dst, byte('0'+scaled/power))
+	if negative {
+		dst = append(dst, '-')
 	}
+	slices.Reverse(dst[start:])
 	return dst
 }
 
