@@ -27,13 +27,14 @@ func todayInUTC() time.Time { return report.Date(time.Now().UTC()) }
 
 // parseDates returns the first and last date of a day, a month or a year.
 func parseDates(argument, text string, today time.Time) (first, last time.Time, err error) {
+	text = cut(text, maxDateLength)
 	if date, ok := relativeDate(text, today); ok {
 		return date, date, nil
 	}
 	if date, err := time.Parse(time.DateOnly, text); err == nil {
 		return date, date, nil
 	}
-	plain := plainDate(cut(text, maxDateLength))
+	plain := plainDate(text)
 	for _, kind := range dateLayouts {
 		for _, layout := range kind.layouts {
 			date, err := time.Parse(layout, plain)
@@ -64,12 +65,12 @@ func parseDates(argument, text string, today time.Time) (first, last time.Time, 
 	if _, err := time.Parse("Jan", plain); err == nil {
 		hint = "Add a year, or call get_history with no dates for what each month is usually like"
 	}
-	return first, last, fault.InvalidArgument.Errorf("%s %q is not a date", argument, cut(text, maxDateLength)).Hint("%s", hint)
+	return first, last, fault.InvalidArgument.Errorf("%s %q is not a date", argument, text).Hint("%s", hint)
 }
 
 // relativeDate reads a word such as tomorrow. A weekday is today or within the next six days.
 func relativeDate(text string, today time.Time) (time.Time, bool) {
-	word := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(cut(text, maxDateLength))), "this ")
+	word := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(text)), "this ")
 	if i := slices.Index([]string{"yesterday", "today", "tomorrow"}, word); i >= 0 {
 		return today.Add(time.Duration(i-1) * report.Day), true
 	}
@@ -88,7 +89,7 @@ func abbreviates(word, name string) bool {
 
 // plainDate reduces "Friday, May 3rd, 2024 10:00" to "may 3 2024".
 func plainDate(text string) string {
-	if date, _, timed := strings.Cut(text, ":"); timed {
+	if date, rest, timed := strings.Cut(text, ":"); timed && strings.Trim(strings.ToUpper(rest), "0123456789:.+- ZAPM") == "" {
 		text = strings.TrimSuffix(strings.TrimRight(date, "0123456789"), "T")
 	}
 	var words []string

@@ -21,7 +21,7 @@ func TestDatesAsPeopleTypeThem(t *testing.T) {
 		"2026-12-31 2026-12-31": {"tomorrow ", "Thurs"},
 		"2027-01-02 2027-01-02": {"this Saturday", "sat", "2 January", "Sat Jan 2nd"},
 		"can be":                {"01/02/2024", "1.2.2024"},
-		"is not a date":         {"next Saturday", "2023-02-29", "29 Feb", "1/2/24", "3/5", "May", "2024-05-23 to 2024-05-25", strings.Repeat("9", 1e6)},
+		"is not a date":         {"next Saturday", "2023-02-29", "29 Feb", "1/2/24", "3/5", "May", "2024-05-23 to 2024-05-25", "2024-05-23 10:00 to 2024-05-25", strings.Repeat("9", 1e6)},
 	} {
 		for _, text := range texts {
 			first, last, err := parseDates("date", text, today)

@@ -113,6 +113,21 @@ func TestAnEndlessReplyIsRefused(t *testing.T) {
 	}
 }
 
+func TestAReplyOfMillionsOfItemsIsRefused(t *testing.T) {
+	mock, s := begin(t)
+	list := "[" + strings.Repeat("{},", 2_000_000) + "{}]"
+	mock.Respond(weathertest.Geocoding, http.StatusOK, `{"results":`+list+`}`)
+	mock.Respond(weathertest.Forecast, http.StatusOK, list)
+	mock.Respond(weathertest.MET, http.StatusOK, `{"properties":{"timeseries":`+list+`}}`)
+	mock.Respond(weathertest.NWS, http.StatusOK, `{"features":`+list+`}`)
+	for tool, location := range map[string]string{"get_air_quality": "Paris", "get_weather": "1,2", "get_alerts": "25.77,-80.19"} {
+		contains(t, s.Fails(fault.Unavailable, tool, at(location)), "not valid data")
+	}
+	if peak := servertest.PeakMemory(t, s.Cmd.Process.Pid); peak > 150<<20 && !servertest.HasRaceDetector() {
+		t.Errorf("the server held %d MiB", peak>>20)
+	}
+}
+
 func TestRedirectsStayOnTheOrigin(t *testing.T) {
 	mock, s := begin(t, "--api-key", "s3cret")
 	other := weathertest.Start(t)
@@ -166,6 +181,10 @@ func TestStaleDataIsMarkedAndThenGivenUp(t *testing.T) {
 	air := s.Text("get_air_quality", at("Paris"))
 	contains(t, air, stale, "Last known")
 	lacks(t, now+air, "Now")
+
+	s.restartAfter(-48 * time.Hour) // the clock has been set back, so the age is not known
+	s.Fails(fault.Unavailable, "get_weather", at("Paris"))
+	s.Fails(fault.Unavailable, "get_air_quality", at("Paris"))
 
 	s.restartAfter(30 * 24 * time.Hour) // the place is still known
 	contains(t, s.Fails(fault.Unavailable, "get_weather", at("Paris")), "for Paris, ", "Open-Meteo answered 404", "MET Norway answered 404", "Try again in 1 min")

@@ -65,7 +65,7 @@ func weatherMockAlone(b *testing.B, mock *weathertest.Server, last weathertest.R
 	}
 	request.Header = last.Header
 	compare(b, title+", the mock alone", n, 0, side{
-		name: "a bare GET",
+		name: "net/http",
 		run: func() ([]byte, time.Duration) {
 			started := time.Now()
 			response, err := http.DefaultClient.Do(request)

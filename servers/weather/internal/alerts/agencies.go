@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/mcpkit/mcpkit/servers/weather/internal/place"
+	"github.com/mcpkit/mcpkit/servers/weather/internal/upstream"
 )
 
 const (
@@ -81,10 +82,10 @@ func ParseECCC(body []byte, french bool) ([]Alert, error) {
 // parseFeatures reads GeoJSON. convert reports whether a feature is in force.
 func parseFeatures[P any](body []byte, convert func(P) (Alert, bool)) (alerts []Alert, err error) {
 	var reply struct {
-		Features []struct {
+		Features upstream.List[struct {
 			ID         string `json:"id"`
 			Properties P      `json:"properties"`
-		} `json:"features"`
+		}] `json:"features"`
 	}
 	if err := json.Unmarshal(body, &reply); err != nil {
 		return nil, err

@@ -74,7 +74,10 @@ func NewStore[T any](disk *Disk, parse func(body []byte) (T, error)) *Store[T] {
 // Parse returns the entry of a record, and stores nothing.
 func (s *Store[T]) Parse(record Record) (*Entry[T], error) {
 	value, err := s.parse(record.Body)
-	return &Entry[T]{record, value}, err
+	if err != nil {
+		return nil, err
+	}
+	return &Entry[T]{record, value}, nil
 }
 
 // Get is [Store.GetAll] for one key. fetch receives the expired entry, or nil.

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/mcpkit/mcpkit/servers/weather/internal/report"
+	"github.com/mcpkit/mcpkit/servers/weather/internal/upstream"
 )
 
 // A Forecast is steps of an hour, then of six, in order.
@@ -49,13 +50,13 @@ const maxStep = 12 * time.Hour
 func Parse(body []byte) (Forecast, error) {
 	var reply struct {
 		Properties struct {
-			Steps Forecast `json:"timeseries"`
+			Steps upstream.List[step] `json:"timeseries"`
 		} `json:"properties"`
 	}
 	if err := json.Unmarshal(body, &reply); err != nil {
 		return nil, err
 	}
-	steps := reply.Properties.Steps
+	steps := Forecast(reply.Properties.Steps)
 	if len(steps) < 2 {
 		return nil, errors.New("not a forecast")
 	}

@@ -35,7 +35,7 @@ func (c *Client) Geocode(ctx context.Context, s place.Search) ([]*place.Place, t
 // ParsePlaces reads the geocoder's reply.
 func ParsePlaces(body []byte) ([]*place.Place, error) {
 	var reply struct {
-		Results []*place.Place `json:"results"`
+		Results upstream.List[*place.Place] `json:"results"`
 		// With no match, this is all that tells the reply from any other JSON.
 		Took *float64 `json:"generationtime_ms"`
 	}

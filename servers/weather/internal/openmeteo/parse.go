@@ -26,7 +26,7 @@ func Split(body []byte) ([][]byte, error) {
 	if jsontext.Value(body).Kind() != '[' {
 		return [][]byte{body}, nil
 	}
-	var values []jsontext.Value
+	var values upstream.List[jsontext.Value]
 	err := json.Unmarshal(body, &values)
 	parts := make([][]byte, len(values))
 	for i, value := range values {

@@ -62,7 +62,7 @@ func FuzzFind(f *testing.F) {
 	for text := range points {
 		f.Add(text)
 	}
-	for _, text := range []string{"Paris, TX", "Paris Texas USA", "北京", "75460-1234 (US)", ",,Paris", "Paris, a b c d e f g h", "\xff"} {
+	for _, text := range []string{"Paris, TX", "Paris Texas USA", "北京", "75460-1234 (US)", ",,Paris", "Paris, a b c d e f g h", "St Мир-а b c d e f", "\xff"} {
 		f.Add(text)
 	}
 	known := []*Place{

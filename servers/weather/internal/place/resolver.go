@@ -21,6 +21,8 @@ const (
 	// A town of bigTown people is meant before a region of the same name, and
 	// one of smallTown before a city whose name only begins with its own.
 	bigTown, smallTown = 100_000, 1000
+	// No further reading of a location is tried after maxSearches.
+	maxSearches = 30
 	// Matching is slow beside a cached answer, so its results are remembered.
 	remembered    = 256
 	rememberedFor = time.Hour
@@ -95,7 +97,8 @@ func (r *Resolver) Find(ctx context.Context, location string) (Match, error) {
 // A lookup is the searches for one location.
 type lookup struct {
 	*Resolver
-	fetched time.Time
+	fetched  time.Time
+	searches int
 	// elsewhere are places that have the name but not the qualifier.
 	elsewhere []*Place
 }
@@ -108,6 +111,9 @@ func (l *lookup) find(ctx context.Context, text string, ways []reading) (Match, 
 		}
 		if best != nil {
 			return Match{best, rivals(best, r), l.fetched}, nil
+		}
+		if l.searches >= maxSearches {
+			break
 		}
 	}
 	missing := fault.NotFound.Errorf("no place matches %q", text)
@@ -175,7 +181,7 @@ func (l *lookup) try(ctx context.Context, r reading, language string) ([]*Place,
 
 func (l *lookup) search(ctx context.Context, s Search) ([]*Place, error) {
 	places, fetched, err := l.geocode(ctx, s)
-	l.fetched = fetched
+	l.fetched, l.searches = fetched, l.searches+1
 	if err != nil || !isTwoHan(s.Name) {
 		return places, err
 	}

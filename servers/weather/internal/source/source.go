@@ -56,7 +56,7 @@ func (s Sources) Reports(ctx context.Context, q *openmeteo.Query, places ...*pla
 		case openmeteo.NoData(primary.Err):
 			results[i].Err = fault.NotFound.Errorf("Open-Meteo has no such data for %s", places[i].Label()).
 				Hint("Try a place nearby; marine data needs one on the coast or at sea")
-		case primary.Entry != nil && (q.Product == openmeteo.Archive || primary.Entry.Age() <= maxStale):
+		case primary.Entry != nil && q.Product == openmeteo.Archive, ageOf(primary.Entry) <= maxStale:
 			results[i] = fromOpenMeteo(q, primary.Entry).stale(primary.Err)
 		default:
 			results[i].Err = upstream.Fault("get data for "+places[i].Label(), primary.Err)
@@ -82,8 +82,9 @@ func (s Sources) fallBack(ctx context.Context, q *openmeteo.Query, p *place.Plac
 	return fromMET(p, second.Entry, primary.Entry).stale(primary.Err)
 }
 
+// ageOf counts an entry from the future as too old: the clock was set back, by no known amount.
 func ageOf[T any](entry *cache.Entry[T]) time.Duration {
-	if entry == nil {
+	if entry == nil || entry.Fetched.After(time.Now()) {
 		return maxStale + 1
 	}
 	return entry.Age()

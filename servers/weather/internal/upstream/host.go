@@ -97,7 +97,14 @@ func (h *Host) Get(ctx context.Context, request Request, accept func(Reply) erro
 	return last
 }
 
+// attempt keeps its slot while accept parses, which bounds the memory in use too.
 func (h *Host) attempt(ctx context.Context, request Request, accept func(Reply) error) *Error {
+	select {
+	case h.gate.slots <- struct{}{}:
+		defer func() { <-h.gate.slots }()
+	case <-ctx.Done():
+		return h.failure(tooSlow)
+	}
 	reply, failure := h.exchange(ctx, request)
 	if failure == nil && reply.Status/100 != 2 && reply.Status != http.StatusNotModified {
 		failure = h.refusal(reply)
@@ -122,12 +129,6 @@ func (h *Host) attempt(ctx context.Context, request Request, accept func(Reply) 
 }
 
 func (h *Host) exchange(ctx context.Context, request Request) (Reply, *Error) {
-	select {
-	case h.gate.slots <- struct{}{}:
-		defer func() { <-h.gate.slots }()
-	case <-ctx.Done():
-		return Reply{}, h.failure(tooSlow)
-	}
 	if failure := h.queue(ctx, max(1, request.Cost)); failure != nil {
 		return Reply{}, failure
 	}
