@@ -52,13 +52,13 @@ func (c *callCommand) print(subject string, encoded jsontext.Value) (err error) 
 	malformed := json.Unmarshal(encoded, &result, jsonview.Lenient) != nil
 	switch {
 	case c.raw:
-		err = writeJSON(c.stdout, encoded)
+		err = c.printJSON(encoded)
 	case malformed:
 		return errors.New("the server's result is malformed; --raw shows it")
 	case result.Kind == "input_required":
 		return errors.New("the server has a question for the user, which only a host can ask; --raw shows it")
 	case len(result.Content) == 0 && result.Structured != nil:
-		err = writeJSON(c.stdout, result.Structured)
+		err = c.printJSON(result.Structured)
 	default:
 		for _, block := range append(result.Content, result.Contents...) {
 			err = errors.Join(err, c.printBlock(subject, block))
@@ -71,6 +71,15 @@ func (c *callCommand) print(subject string, encoded jsontext.Value) (err error) 
 	if err == nil && result.IsError {
 		return exitFailed
 	}
+	return err
+}
+
+// printJSON leaves a large value on one line, as indenting can multiply its size.
+func (c *callCommand) printJSON(value jsontext.Value) error {
+	if len(value) <= 1<<20 {
+		return writeJSON(c.stdout, value)
+	}
+	_, err := fmt.Fprintln(c.stdout, printable(string(value)))
 	return err
 }
 

@@ -22,6 +22,10 @@ import (
 // MaxMessageBytes is the longest message that is read from a server.
 const MaxMessageBytes = 64 << 20
 
+// maxItems is the most that a batch, a list or a result's content may hold, since
+// each item costs far more memory than its text.
+const maxItems = 100_000
+
 // farewellTime bounds sending a cancellation to a server that may be stalled.
 const farewellTime = 500 * time.Millisecond
 
@@ -152,6 +156,9 @@ func (c *Client) do(ctx context.Context, id int64, r Request) (jsontext.Value, e
 			_ = c.link.notify(farewell, "notifications/cancelled", fmt.Appendf(nil, `{"requestId":%d}`, id)) // a courtesy
 		}
 		return nil, context.Cause(ctx)
+	}
+	if hasLongList(result) {
+		return nil, fmt.Errorf("the server's answer to %s has a list of over %d items", r.Method, maxItems)
 	}
 	return result, err
 }

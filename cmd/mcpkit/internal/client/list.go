@@ -50,7 +50,9 @@ func (c *Client) List(ctx context.Context, list List) ([]jsontext.Value, error) 
 		if json.Unmarshal(result, &page, jsonview.Lenient) != nil || json.Unmarshal(page[list], &items, jsonview.Lenient) != nil {
 			return nil, fmt.Errorf("the server's answer to %s has no list of %s", method, list)
 		}
-		all = append(all, items...)
+		if all = append(all, items...); len(all) > maxItems {
+			return nil, fmt.Errorf("the server has over %d %s", maxItems, list)
+		}
 		cursor := page["nextCursor"]
 		if cursor.Kind() != '"' || len(cursor) == len(`""`) {
 			if remote, ok := c.link.(*httpLink); ok && list == Tools {

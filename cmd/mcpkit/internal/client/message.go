@@ -26,7 +26,10 @@ func ParseLine(line []byte) []Message {
 	messages := make([]Message, 1)
 	var into any = &messages[0]
 	if jsontext.Value(line).Kind() == '[' {
-		into = &messages
+		// Decoding would build a list's items before it met a fault after them.
+		if into = &messages; !jsontext.Value(line).IsValid(jsonview.Lenient) || isLong(line) {
+			return nil
+		}
 	}
 	if json.Unmarshal(line, into, jsonview.Lenient) != nil {
 		return nil
@@ -38,6 +41,29 @@ func ParseLine(line []byte) []Message {
 	}
 	return messages
 }
+
+// isLong reports whether a valid array or object has more than maxItems.
+func isLong(container jsontext.Value) bool {
+	items := 0
+	if mayBeLong(container) {
+		_ = jsonview.Each(container, func(_, _ jsontext.Value) bool { items++; return items <= maxItems }, jsonview.Lenient) // it is valid
+	}
+	return items > maxItems
+}
+
+// hasLongList reports whether a result, or a member of it that will be decoded, is long.
+func hasLongList(result jsontext.Value) (found bool) {
+	if !mayBeLong(result) {
+		return false
+	}
+	_ = jsonview.Each(result, func(name, value jsontext.Value) bool { // it was decoded as JSON
+		found = string(name) != `"structuredContent"` && isLong(value)
+		return !found
+	}, jsonview.Lenient)
+	return found || isLong(result)
+}
+
+func mayBeLong(text []byte) bool { return bytes.Count(text, []byte(",")) >= maxItems }
 
 // number reads an id or token of ours, which some servers return as a string.
 func number(id jsontext.Value) int64 {
