@@ -10,6 +10,8 @@ import (
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/secret"
 )
 
+const separateFix = `Make each its own item in "args"`
+
 // runsElsewhere reports whether the arguments are for a shell or another
 // machine, where they mean something else.
 func (e *examination) runsElsewhere() bool {
@@ -33,10 +35,15 @@ func (e *examination) checkArgs() {
 			_, value, _ = strings.Cut(arg, "=")
 		}
 		_, leftovers := e.config.Expand(arg)
+		bare := strings.Trim(value, ` "'`)
 		switch flag, _, spaced := strings.Cut(arg, " "); {
 		case len(leftovers) > 0, strings.ContainsAny(arg, escaped): // reported elsewhere
 		case isFlag && spaced && !strings.Contains(flag, "="):
-			e.report(Warning, "%s and what follows it are one argument", `Make each its own item in "args"`, flag)
+			e.report(Warning, "%s and what follows it are one argument", separateFix, flag)
+		case strings.IndexAny(arg, "–—") == 0:
+			e.report(Fault, "%s starts with a dash, which a text editor makes of hyphens", "Type -- in its place", strings.Split(flag, "=")[0])
+		case bare != value && e.launch.World.IsAbs(bare) && !exists(value):
+			e.report(Fault, "the quotes or spaces around %s are taken as part of the path", "Write %q", bare, bare)
 		case known && value != "" && slices.Contains(paths, value):
 			e.checkPath(e.config.System.ExpandHome(value), afterFlag || isFlag)
 		case !known && e.looksLikePath(value):
@@ -55,7 +62,9 @@ func (e *examination) checkPath(path string, followsFlag bool) {
 	case expanded != path:
 		e.report(Fault, "%s does not expand ~, so unless the server does, %s means %s", "Write %q", e.host.Title, path, world.Resolve(path), expanded)
 	case world.IsAbs(path):
-		if !exists(path) && (!followsFlag || !exists(filepath.Dir(path))) {
+		if first, _, spaced := strings.Cut(path, " "); spaced && !exists(path) && exists(first) && (strings.Contains(path, " -") || strings.Contains(path, " /")) {
+			e.report(Fault, "%s and what follows it are one argument", separateFix, first)
+		} else if !exists(path) && (!followsFlag || !exists(filepath.Dir(path))) {
 			e.report(Warning, "%s does not exist", "Correct the path, unless the server makes it", path)
 		}
 	case !e.launch.FixedDir:

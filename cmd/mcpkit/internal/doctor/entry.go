@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"os"
@@ -71,11 +72,14 @@ func (e *examination) inspect() bool {
 		e.Skipped = "an extension's"
 	case l.Command == "" && l.URL == "" && l.Name == e.host.Key:
 		e.report(Fault, "%q is inside itself", "Remove the inner one, and keep the servers that it holds", e.host.Key)
+	case l.Command == "" && l.URL == "" && bytes.Contains(l.Raw, []byte(`"command":`)):
+		e.report(Fault, `its "command" is nested too deep`, "Move it up. In TOML, a dot in a server's name does this: use a hyphen")
 	case l.Command == "" && l.URL == "":
 		e.checkSpelling()
 		e.report(Fault, `there is no "command" or "url"`, `Add "command", with the program's absolute path`)
 	default:
 		e.checkSpelling()
+		e.checkValues()
 		canStart := e.checkVariables()
 		if l.Command == "" {
 			canStart = e.checkURL() && canStart
@@ -111,6 +115,25 @@ func (e *examination) checkSpelling() {
 	}
 	if e.host.Name == hosts.Gemini && strings.Contains(e.Name, "_") {
 		e.report(Warning, "the policy rules of %s misread an underscore in a server's name", "Use hyphens", e.host.Title)
+	}
+}
+
+// checkValues finds what is left over from the example that an entry was copied from.
+func (e *examination) checkValues() {
+	l, level := e.launch, Warning
+	if e.host.Type != "" { // which reads it
+		level = Fault
+	}
+	if l.Type != "" && l.Type != "stdio" && l.URL == "" {
+		e.report(level, `"type" is %q, but the entry has a command`, `Make it "stdio"`, l.Type)
+	} else if l.Type == "stdio" && l.Command == "" {
+		e.report(level, `"type" is "stdio", but the entry has a URL`, `Make it "http"`)
+	}
+	for _, name := range slices.Sorted(maps.Keys(l.Env)) {
+		value := strings.ToLower(l.Env[name])
+		if strings.HasPrefix(value, "<") && strings.HasSuffix(value, ">") || strings.HasPrefix(value, "your_") || strings.HasPrefix(value, "your-") {
+			e.report(Warning, "env.%s looks like an example's placeholder", "Write your own value", public(name))
+		}
 	}
 }
 

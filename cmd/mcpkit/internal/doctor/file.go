@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hostconfig"
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hosts"
+	"github.com/mcpkit/mcpkit/pkg/fault"
 )
 
 // CheckFile examines a config's syntax and keys, but not its servers.
@@ -51,7 +52,8 @@ func checkKeys(host hosts.Host, file *hostconfig.File, found *Findings) {
 		case key == host.Key && slices.Contains(top[i+1:], key):
 			found.add(Fault, file.Find(key), right+" appears twice, and the servers in the first are lost", "Move them all under one")
 		case key == host.Key:
-		case slices.Contains([]string{"mcpservers", "mcpserver", "servers", "contextservers"}, bare):
+		case slices.Contains([]string{"mcpservers", "mcpserver", "servers", "contextservers"}, bare),
+			!file.Has(host.Key) && len(key)+1 >= len(host.Key) && fault.Nearest(key, []string{host.Key}) != "":
 			wrong(key)
 		case file.Has(key, "command") && file.Has(key, "args"):
 			found.add(Fault, file.Find(key), fmt.Sprintf("the server %q is outside %s", key, right), "Move it inside")

@@ -115,7 +115,7 @@ func TestTOMLErrorsNameTheCauseButNotTheText(t *testing.T) {
 		"a = 1hunter2":                              "this is not TOML",
 		"a = \"hunter2":                             "this is not TOML",
 		"[k.a]\n[k.a]":                              "line 2, column 2: table a already exists",
-		`{"mcpServers": {}}`:                        "line 1, column 1: this is not TOML",
+		`{"mcpServers": {}}`:                        "line 1, column 1: this is JSON, in a TOML file",
 		"a = " + strings.Repeat("[", maxTOMLKeys-1): "line 1",
 		"a = 1\rb = 2":                              "end in CR alone",
 		strings.Repeat("[[a]]\n", maxTOMLKeys):      "over 10000 keys",

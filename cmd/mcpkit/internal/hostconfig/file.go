@@ -247,6 +247,8 @@ func (f *File) syntaxError(offset int, problem, fix string) *Error {
 		problem, fix = "this is a Markdown code fence", "Delete the lines that start with ```"
 	case strings.ContainsRune("“”„‘’", next):
 		problem, fix = "this is not a plain double quote", `Replace it with "`
+	case next == '{' && IsTOML(f.Path) && offset == lineStart(f.text, offset):
+		problem, fix = "this is JSON, in a TOML file", `Write each server as a table, [mcp_servers.NAME], with command = "..." below it`
 	case next == '\r' && !bytes.Contains(f.text, []byte("\n")):
 		problem, fix = "the lines end in CR alone", "Save the file with LF or CRLF line endings"
 	case next == 0, next == utf8.RuneError && size > 0:

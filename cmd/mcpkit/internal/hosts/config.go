@@ -91,6 +91,7 @@ func (s System) possible(host Host) ([]Config, error) {
 		all = append(all, instead)
 	}
 	unread(filepath.Join(host.userDir(s), host.userFile), user)
+	unread(user.Path+".txt", user) // as Notepad and TextEdit save it
 	for _, name := range host.lookalikes {
 		unread(filepath.Join(s.Home(), name), user)
 	}
