@@ -115,7 +115,8 @@ func TestPathsThatLeaveFail(t *testing.T) {
 		"..": fault.Denied, "../outside/x": fault.Denied, "sub/../../outside/x": fault.Denied, "missing/../../outside/x": fault.Denied,
 		top + "/data-secret/x": fault.Denied, top + "/outside/missing": fault.Denied, top + "/outside/x/y": fault.Denied,
 		"out/x": fault.Denied, "up/outside/x": fault.Denied, "dangling": fault.Denied, "alias": fault.Denied, "keys/key": fault.Denied,
-		"a.txt\x00.png": fault.InvalidArgument, "": fault.InvalidArgument, "loop": fault.InvalidArgument, strings.Repeat("a/", 20_000): fault.InvalidArgument,
+		"a.txt\x00.png": fault.InvalidArgument, "": fault.InvalidArgument, "loop": fault.InvalidArgument, strings.Repeat("a", 40_000): fault.InvalidArgument,
+		strings.Repeat("a/", 257): fault.InvalidArgument,
 	} {
 		for _, access := range []safepath.Access{safepath.Read, safepath.Write} {
 			if _, err := guard.Resolve(name, access); !errors.Is(err, want) {

@@ -12,8 +12,12 @@ import (
 	"github.com/mcpkit/mcpkit/pkg/fault"
 )
 
-// maxPathBytes is the longest path that any supported system takes.
-const maxPathBytes = 32 << 10
+const (
+	// maxPathBytes is the longest path that any supported system takes.
+	maxPathBytes = 32 << 10
+	// maxPathDepth bounds the work on a path, which grows with its square.
+	maxPathDepth = 256
+)
 
 // Access is what a caller means to do with a path.
 type Access int
@@ -114,8 +118,8 @@ func (g *Guard) absolute(name string) (string, error) {
 	switch {
 	case name == "":
 		return "", fault.InvalidArgument.Errorf("the path is empty").Hint(`Use "." for the first allowed folder`)
-	case len(name) > maxPathBytes:
-		return "", fault.InvalidArgument.Errorf("the path is over the limit of %d bytes", maxPathBytes)
+	case len(name) > maxPathBytes || strings.Count(filepath.ToSlash(name), "/") > maxPathDepth:
+		return "", fault.InvalidArgument.Errorf("the path is over the limit of %d bytes or %d folders", maxPathBytes, maxPathDepth)
 	case strings.ContainsRune(name, 0):
 		return "", fault.InvalidArgument.Errorf("the path %q holds a NUL", name)
 	case len(g.roots) == 0:

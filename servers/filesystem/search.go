@@ -15,7 +15,7 @@ const parallelWalks = 8
 type searchFilesArgs struct {
 	Path           string   `json:"path" desc:"The folder"`
 	Pattern        string   `json:"pattern" min:"1" desc:"*.py matches names at any depth; src/**/*.py, paths"`
-	Exclude        []string `json:"excludePatterns,omitempty" desc:"Globs to leave out"`
+	Exclude        []string `json:"excludePatterns,omitempty" max:"1000" desc:"Globs to leave out"`
 	IncludeIgnored bool     `json:"include_ignored,omitempty" desc:"Also git-ignored paths"`
 	Offset         int      `json:"offset,omitempty" min:"0" desc:"Results to skip"`
 }

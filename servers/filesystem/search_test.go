@@ -99,6 +99,15 @@ func TestSearchContent(t *testing.T) {
 	f.Fails(fault.InvalidArgument, "search_content", args{"path": "binary", "pattern": "a"})
 }
 
+func TestPatternsPastTheirLimitsAreRefused(t *testing.T) {
+	f := serve(t, files{"a": "a"})
+	f.Fails(fault.TooLarge, "search_files", args{"path": ".", "pattern": strings.Repeat("{", 3000) + strings.Repeat("}", 3000)})
+	f.Fails(fault.InvalidArgument, "directory_tree", args{"path": ".", "excludePatterns": make([]string, 1001)})
+	repeats := args{"path": ".", "pattern": strings.Repeat("[ab]{1000}", 21), "regex": true}
+	f.Fails(fault.TooLarge, "search_content", repeats)
+	f.Fails(fault.TooLarge, "replace_in_files", with(repeats, "replacement", ""))
+}
+
 func wordTree() files {
 	random, tree := rand.New(rand.NewPCG(7, 7)), checkout()
 	words := strings.Fields("alpha Beta GAMMA x1 x22 Привет ( ) _")

@@ -13,7 +13,7 @@ import (
 
 type treeArgs struct {
 	Path           string   `json:"path" desc:"The folder"`
-	Exclude        []string `json:"excludePatterns,omitempty" desc:"Globs to leave out"`
+	Exclude        []string `json:"excludePatterns,omitempty" max:"1000" desc:"Globs to leave out"`
 	Depth          int      `json:"depth,omitempty" min:"0" desc:"Levels to show"`
 	IncludeIgnored bool     `json:"include_ignored,omitempty" desc:"Also git-ignored paths"`
 }

@@ -105,7 +105,7 @@ func (c *Converter) run(ctx context.Context, kind Kind, file *os.File) (*io.Sect
 		return nil, fault.Unavailable.Errorf("cannot start the converter: %w", err)
 	case status == exitOtherKind:
 		return nil, ErrOtherKind
-	case status == exitTooLarge:
+	case status == exitTooLarge, strings.HasSuffix(reason, "out of memory"):
 		return nil, fault.TooLarge.Errorf("%.300s", reason)
 	}
 	return nil, fault.InvalidArgument.Errorf("the %s cannot be read: %.300s", kind, reason).Hint("It may be damaged or have a password")

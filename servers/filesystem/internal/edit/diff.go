@@ -47,14 +47,18 @@ func (d *Draft) Diff(name string, room int) (diff string, whole bool) {
 	linesBefore := strings.Count(d.original[:first], "\n")
 	for _, hunk := range unified.Hunks {
 		hunk.FromLine, hunk.ToLine = hunk.FromLine+linesBefore, hunk.ToLine+linesBefore
+		for i, line := range hunk.Lines {
+			if body := strings.TrimSuffix(line.Content, "\n"); len(body) > maxLineBytes {
+				hunk.Lines[i].Content = clip(body) + line.Content[len(body):]
+			}
+		}
 	}
 	var out strings.Builder
 	for line := range strings.Lines(unified.String()) {
-		line = clip(strings.TrimSuffix(line, "\n"))
-		if out.Len()+len(line) >= room {
+		if out.Len()+len(line) > room {
 			return out.String(), false
 		}
-		out.WriteString(line + "\n")
+		out.WriteString(line)
 	}
 	return out.String(), len(regions) == 0
 }

@@ -6,7 +6,11 @@ import (
 	"strings"
 )
 
-const blanks = " \t"
+const (
+	blanks = " \t"
+	// nearLines is how far, each way, old lines are asked how to indent a new one.
+	nearLines = 200
+)
 
 // A line is split into its indentation and the rest, without final blanks.
 type line struct{ indent, body, raw string }
@@ -99,16 +103,13 @@ func linesAt(text string, start, n int) (found []line, end int) {
 // reindent writes the lines of replacement as the file would: old is how the
 // model wrote the lines that the file has as found.
 func reindent(old, found, replacement []line) string {
-	lastUse := map[string]int{}
-	for i, l := range replacement {
-		lastUse[l.body] = i
-	}
+	lastUse, lastOld := lastPlaces(replacement), lastPlaces(old)
 	out := make([]string, len(replacement))
 	next := 0 // the first old line that has no counterpart yet
 	for i, l := range replacement {
 		counterpart := min(next, len(old)-1)
-		if kept := slices.IndexFunc(old[next:], func(o line) bool { return o.body == l.body }); kept == 0 || kept > 0 && l.body != "" {
-			counterpart = next + kept
+		if last, isOld := lastOld[l.body]; isOld && last >= next && (l.body != "" || old[next].body == "") {
+			counterpart = next + slices.IndexFunc(old[next:], func(o line) bool { return o.body == l.body })
 			next = counterpart + 1
 		} else if l.body != "" && next < len(old) && lastUse[old[next].body] <= i {
 			next++ // it replaces that line, and is not put before it
@@ -119,10 +120,19 @@ func reindent(old, found, replacement []line) string {
 		case l.body == "":
 			out[i] = l.raw
 		default:
-			out[i] = translate(l.indent, old, found, counterpart) + l.raw[len(l.indent):]
+			from, to := max(counterpart-nearLines, 0), min(counterpart+nearLines, len(old))
+			out[i] = translate(l.indent, old[from:to], found[from:to], counterpart-from) + l.raw[len(l.indent):]
 		}
 	}
 	return strings.Join(out, "\n")
+}
+
+func lastPlaces(lines []line) map[string]int {
+	places := map[string]int{}
+	for i, l := range lines {
+		places[l.body] = i
+	}
+	return places
 }
 
 // translate returns the file's indentation for the model's, going by the old
@@ -135,6 +145,9 @@ func translate(indent string, old, found []line, near int) string {
 		if l.body != "" && (best < 0 || score < bestScore) {
 			best, bestScore = i, score
 		}
+	}
+	if best < 0 {
+		return indent
 	}
 	base, extra := found[best].indent, len(indent)-len(old[best].indent)
 	if extra == 0 {

@@ -16,6 +16,8 @@ type atom struct {
 	set     *[256]bool
 }
 
+var anyByte = invert(new([256]bool))
+
 func (a atom) accepts(b byte) bool { return a.set == nil && a.literal == b || a.set != nil && a.set[b] }
 
 // compile reports false for a malformed glob, which matches nothing.
@@ -35,7 +37,7 @@ func compile(glob string) (segments []segment, ok bool) {
 		case '*':
 			atoms = append(atoms, atom{star: true})
 		case '?':
-			atoms = append(atoms, atom{set: invert(new([256]bool))})
+			atoms = append(atoms, atom{set: anyByte})
 		case '[':
 			var set *[256]bool
 			if set, glob = compileSet(glob); set == nil {

@@ -35,9 +35,9 @@ func Compile(pattern string, isRegex, ignoreCase bool) (*Query, error) {
 	if strings.Contains(pattern, "\n") || needsLineBreak(tree) {
 		return nil, fault.InvalidArgument.Errorf("a pattern matches within one line, and this one has a line break").Hint("Search for one of its lines, with context")
 	}
-	program, err := syntax.Compile(tree.Simplify())
-	if err != nil || len(program.Inst) > maxProgram {
-		return nil, fault.TooLarge.Errorf("the pattern is too complex").Hint("Use smaller repeat counts")
+	program, err := compile(tree)
+	if err != nil {
+		return nil, err
 	}
 	q := newQuery(tree)
 	q.isExact = tree.Op == syntax.OpLiteral && len(q.needs) == 1 && len(q.needs[0]) == 1 && len(q.needs[0][0].text) == len(string(tree.Rune))
@@ -47,6 +47,14 @@ func Compile(pattern string, isRegex, ignoreCase bool) (*Query, error) {
 		return re
 	})
 	return q, nil
+}
+
+func compile(tree *syntax.Regexp) (*syntax.Prog, error) {
+	program, err := syntax.Compile(tree.Simplify())
+	if err != nil || len(program.Inst) > maxProgram {
+		return nil, fault.TooLarge.Errorf("the pattern is over %d steps with its repeats written out", maxProgram).Hint("Use smaller repeat counts")
+	}
+	return program, nil
 }
 
 // needsLineBreak reports whether every match of a pattern holds one.
@@ -61,6 +69,9 @@ func needsLineBreak(re *syntax.Regexp) bool {
 // of each file in which the pattern could match, and perhaps of others.
 func CompileLoose(pattern string, isRegex bool) (*Query, error) {
 	tree, err := parse(pattern, isRegex, false)
+	if err == nil && isRegex {
+		_, err = compile(tree)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -10,8 +10,11 @@ import (
 	"github.com/mcpkit/mcpkit/pkg/fault"
 )
 
-// maxAlternatives bounds the ways through a glob's braces, each of which is tried.
-const maxAlternatives = 1000
+const (
+	maxGlobBytes = 4096
+	// maxAlternatives bounds the ways through a glob's braces, each of which is tried.
+	maxAlternatives = 1000
+)
 
 // A Glob matches an entry's name or, if it has a slash, its path from the start
 // of the walk. Unicode normalisation makes no difference. The zero value matches all.
@@ -26,6 +29,9 @@ type Glob struct {
 // NewGlob compiles a pattern for a walk that begins at the real path start. One
 // that begins with "!" matches what the rest does not.
 func NewGlob(pattern, start string) (Glob, error) {
+	if len(pattern) > maxGlobBytes {
+		return Glob{}, fault.TooLarge.Errorf("the glob is over the limit of %d bytes", maxGlobBytes)
+	}
 	pattern, negated := strings.CutPrefix(pattern, "!")
 	clean := strings.TrimPrefix(filepath.ToSlash(pattern), filepath.ToSlash(start))
 	if filepath.Base(start) == start || !strings.HasPrefix(clean, "/") {
