@@ -520,6 +520,7 @@ servers:
           - name: excludePatterns
             type: array
             description: Globs to leave out
+            max: 1000
             items:
               type: string
           - name: depth
@@ -555,6 +556,7 @@ servers:
           - name: excludePatterns
             type: array
             description: Globs to leave out
+            max: 1000
             items:
               type: string
           - name: include_ignored

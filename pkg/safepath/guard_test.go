@@ -44,7 +44,7 @@ func link(t testing.TB, top, name, target string) {
 // world has the root data, the read-only root docs, and links of every kind.
 func world(t testing.TB) (top string, guard *safepath.Guard) {
 	top = servertest.Tree(t, map[string]string{
-		"data/a.txt": "a", "data/sub/b.txt": "b", "data/sub/deep/": "", "data/.env": hidden, "data/.ssh/key": hidden, "data/.git/config": "config",
+		"data/a.txt": "a", "data/sub/b.txt": "b", "data/sub/deep/": "", "data/.env": hidden, "data/.ssh/key": hidden, "data/.git/HEAD": "head",
 		"docs/c.txt": "c", "data-secret/x": hidden, "outside/x": hidden,
 	})
 	for name, target := range map[string]string{
@@ -80,7 +80,7 @@ func TestPathsThatStayInsideWork(t *testing.T) {
 	top, guard := world(t)
 	cases := map[string]string{
 		"a.txt": "a", "./sub//b.txt": "b", "sub/../a.txt": "a", top + "/data/a.txt": "a", top + "/spelling/a.txt": "a",
-		"near": "b", "absolute/b.txt": "b", "round": "a", "docs/c.txt": "c", "up/data/a.txt": "a", ".git/config": "config",
+		"near": "b", "absolute/b.txt": "b", "round": "a", "docs/c.txt": "c", "up/data/a.txt": "a", ".git/HEAD": "head",
 	}
 	if runtime.GOOS != "windows" {
 		cases["down/../b.txt"] = "b"
@@ -159,9 +159,10 @@ func TestProtectedNames(t *testing.T) {
 		safepath.Secret: {
 			".env", "a/.ENV", ".env.local", "prod.env", ".ssh", ".ssh/id_rsa.pub", "id_ed25519", "k.PEM", ".docker/config.json", ".git/.env",
 			".e\u200cnv", ".\u017f\u017fh/x", "x.bak", "old.bak", "a/HR/pay/2024", "vault/x", "tokens", "state/mcpkit/journal/1.json", ".mcpkit-1.tmp",
+			".GIT/config", "a/.git/config.worktree", ".git/worktrees/w/config.worktree", ".git/modules/a/b/config", ".git/worktrees/w/modules/a/config",
 		},
-		safepath.RunLater:    {".git", "a/.git/hooks/pre-commit", ".GIT/config", ".bashrc", ".vscode/tasks.json", ".mcp.json", "log"},
-		safepath.Unprotected: {".env.example", "id_rsa.pub", "environment", ".gitignore", ".git/info/exclude", "config.json", "test.pem", "pay", "a/vault", "state/x"},
+		safepath.RunLater:    {".git", "a/.git/hooks/pre-commit", ".GIT/HEAD", ".git/refs/heads/config", ".bashrc", ".vscode/tasks.json", ".mcp.json", "log"},
+		safepath.Unprotected: {".env.example", "id_rsa.pub", "environment", ".gitignore", ".git/info/exclude", "config.json", "modules/a/config", "test.pem", "pay", "a/vault", "state/x"},
 	} {
 		for _, name := range names {
 			_, readErr := guard.Resolve(name, safepath.Read)

@@ -19,9 +19,10 @@ type rule struct {
 	glob string
 	// operators marks a glob from --deny-path or --allow-path.
 	operators bool
-	// pattern is an operator's glob, folded, in a form that matches whole paths.
+	// pattern is an operator's glob, or one with "**", folded and in a form that
+	// matches whole paths.
 	pattern string
-	// A built-in glob, folded, is some folders and then a name with at most one
+	// Any other glob, folded, is some folders and then a name with at most one
 	// star, which stands between prefix and suffix.
 	folders        []string
 	prefix, suffix string
@@ -29,7 +30,7 @@ type rule struct {
 
 // matches takes it that a built-in glob's last name matches.
 func (r *rule) matches(path []string) bool {
-	if r.operators {
+	if r.pattern != "" {
 		return doublestar.MatchUnvalidated(r.pattern, strings.Join(path, "/"))
 	}
 	last := len(path) - 1
@@ -71,6 +72,9 @@ func builtIn(globs []string) ruleSet {
 		parts := strings.Split(fold(glob), "/")
 		prefix, suffix, hasStar := strings.Cut(parts[len(parts)-1], "*")
 		r := &rule{glob: glob, folders: parts[:len(parts)-1], prefix: prefix, suffix: suffix}
+		if slices.Contains(r.folders, "**") {
+			r.pattern = "**/" + fold(glob)
+		}
 		if hasStar {
 			set.others = append(set.others, r)
 		} else {
@@ -128,6 +132,9 @@ func compileNames(flags Names) (n *names, err error) {
 		leading: map[string]bool{},
 	}
 	for _, glob := range slices.Concat(secretGlobs, runLaterGlobs) {
+		if strings.Contains(glob, "**") {
+			continue // these lie in .git, which is protected itself
+		}
 		for name, rest, ok := strings.Cut(glob, "/"); ok; name, rest, ok = strings.Cut(rest, "/") {
 			n.leading[fold(name)] = true
 		}

@@ -28,6 +28,8 @@ var secretGlobs = []string{
 	".bash_history", ".zsh_history",
 	".docker/config.json", ".config/gcloud", ".config/gh/hosts.yml", ".cargo/credentials.toml", ".gem/credentials",
 	".local/share/keyrings", "Library/Keychains", ".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json",
+	// A remote's URL or an extra header may hold a token.
+	".git/config", ".git/**/config.worktree", ".git/modules/**/config", ".git/worktrees/**/modules/**/config",
 	// These hosts' user configs hold other servers' keys.
 	"claude_desktop_config.json", ".claude.json",
 	// What is being written has yet to get the name that protects it.

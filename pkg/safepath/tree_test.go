@@ -16,7 +16,7 @@ import (
 
 func folders(t *testing.T) (top string, at func(name string) safepath.Path) {
 	top = servertest.Tree(t, map[string]string{
-		"repo/.git/config": "c", "repo/.git/hooks/x": "x", "repo/.env": hidden, "repo/.vscode/tasks.json": "t", "repo/main.go": "m",
+		"repo/.git/HEAD": "c", "repo/.git/hooks/x": "x", "repo/.env": hidden, "repo/.vscode/tasks.json": "t", "repo/main.go": "m",
 		".docker/config.json": hidden, "plain/config.json": "", "plain/tasks.json": "", "nested/autostart/x": "", "hr/pay/x": hidden,
 		"absolute/x": hidden, "own/log": "", "holder/ro/x": "", "project/": "", "linked/": "",
 	})

@@ -207,7 +207,7 @@ func TestARootThatComesAndGoes(t *testing.T) {
 }
 
 func TestNoToolReachesWhatIsProtectedOrOutside(t *testing.T) {
-	top := servertest.Tree(t, files{"data/.env": "KEY=hidden", "data/pay.csv": "hidden", "data/ok.pem": "shown", "data/a": "a", "data/.git/config": "", "data-secret/x": "hidden"})
+	top := servertest.Tree(t, files{"data/.env": "KEY=hidden", "data/pay.csv": "hidden", "data/ok.pem": "shown", "data/a": "a", "data/.git/config": "hidden", "data-secret/x": "hidden"})
 	f := &fixture{t: t, root: filepath.Join(top, "data"), state: filepath.Join(top, "data", "state")}
 	f = f.another(f.root, "--deny-path", "*.csv", "--allow-path", "ok.pem")
 	f.link("alias", ".env")
@@ -239,7 +239,7 @@ func TestNoToolReachesWhatIsProtectedOrOutside(t *testing.T) {
 	f.Fails(fault.Denied, "write_file", args{"path": ".git/hooks/pre-commit", "content": ""})
 	f.Fails(fault.Denied, "delete_file", args{"path": "state", "recursive": true, "permanent": true})
 	f.Fails(fault.Denied, "move_file", args{"source": "state", "destination": "moved"})
-	equal(t, f.Text("search_content", args{"path": ".", "pattern": "hidden", "include_ignored": true}), "No matches found\n[skipped 3 protected paths]")
+	equal(t, f.Text("search_content", args{"path": ".", "pattern": "hidden", "include_ignored": true}), "No matches found\n[skipped 4 protected paths]")
 	servertest.Contains(t, f.Text("replace_in_files", args{"path": ".", "pattern": "hidden", "replacement": "", "include_ignored": true}), "Nothing was replaced")
 	servertest.Lacks(t, f.Text("search_files", args{"path": ".", "pattern": "*"}), ".env", "pay.csv", "journal")
 	servertest.Contains(t, f.Text("directory_tree", args{"path": "."}), ".env (protected)", "mcpkit/ (protected)")

@@ -182,7 +182,7 @@ func TestReplaceInFiles(t *testing.T) {
 }
 
 func TestMoveCopyAndDelete(t *testing.T) {
-	f := serve(t, files{"a": "a", "b": "b", "dir/x": "x", "repo/.git/config": "c", "repo/.env": "KEY", "repo/main": "m", "no\u00a0break": ""})
+	f := serve(t, files{"a": "a", "b": "b", "dir/x": "x", "repo/.git/HEAD": "c", "repo/.env": "KEY", "repo/main": "m", "no\u00a0break": ""})
 	f.link("link", "dir")
 	before := snapshot(t, f.root)
 	for _, tool := range []string{"move_file", "copy_file"} {
@@ -204,7 +204,7 @@ func TestMoveCopyAndDelete(t *testing.T) {
 	f.Text("move_file", args{"source": "no break", "destination": "no break"})
 	f.holds("no break", "")
 	servertest.Contains(t, f.short("copy_file", args{"source": "repo", "destination": "new/copy"}), "Left out 1 path", "\nrepo/.env")
-	f.holds("new/copy/.git/config", "c")
+	f.holds("new/copy/.git/HEAD", "c")
 	f.Text("move_file", args{"source": "repo", "destination": "new/repo"})
 	f.holds("new/repo/.env", "KEY")
 	f.Text("delete_file", args{"path": "new", "recursive": true})
