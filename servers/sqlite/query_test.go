@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -180,10 +181,13 @@ func TestEndlessQueriesStop(t *testing.T) {
 
 func TestMemoryLimits(t *testing.T) {
 	t.Parallel()
-	s := serve(t, ":memory:", "--max-heap", "8MiB", "--max-value", "1MiB")
-	servertest.Contains(t, s.Fails(fault.TooLarge, "read_query", args{"query": "SELECT randomblob(2000000)"}), "1.0 MiB", "--max-value")
-	wide := "SELECT " + strings.Repeat("randomblob(1000000), ", 20) + "1"
-	for _, sql := range []string{wide, counting + "SELECT median(i) FROM n"} {
+	s := serve(t, ":memory:", "--max-heap", "8MiB", "--max-value", "7.5MiB")
+	servertest.Contains(t, s.Fails(fault.TooLarge, "read_query", args{"query": "SELECT randomblob(9000000)"}), "7.5 MiB", "--max-value")
+	// The text takes most of the heap at once, which keeps this quick under the race detector.
+	const text = "CAST(zeroblob(7700000) AS TEXT)"
+	median := counting + "SELECT median(i) m FROM (SELECT i FROM n LIMIT %d) WHERE i IS NOT " + text
+	equal(t, query(s, fmt.Sprintf(median, 3)), "m\n2.0")
+	for _, sql := range []string{"SELECT " + text + ", CAST(zeroblob(2000000) AS TEXT)", fmt.Sprintf(median, -1)} {
 		servertest.Contains(t, s.Fails(fault.TooLarge, "read_query", args{"query": sql}), "8.0 MiB", "--max-heap")
 	}
 	equal(t, query(s, "SELECT 1 n"), "n\n1")
