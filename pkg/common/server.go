@@ -41,6 +41,7 @@ type Server struct {
 	//	value:"DIR"    its placeholder; DIR and FILE mark paths, where ~ expands
 	//	default:"30s"  its value when not given
 	//	enum:"a|b"     its only values
+	//	min:"0"        a size that may be 0
 	//	secret:"true"  never to be shown
 	//	dialog:"false" not offered in a bundle's dialog
 	//	own:"true"     a file of the server's own; see [Runtime.OwnFiles]

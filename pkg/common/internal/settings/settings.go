@@ -53,8 +53,9 @@ func (s *Set) Add(target any, shared bool) {
 				Shared:          shared,
 				Description:     field.Tag.Get("help"),
 			},
-			own:    field.Tag.Get("own"),
-			target: holder.FieldByIndex(field.Index).Addr().Interface(),
+			own:       field.Tag.Get("own"),
+			takesZero: field.Tag.Get("min") == "0",
+			target:    holder.FieldByIndex(field.Index).Addr().Interface(),
 		}
 		if enum := field.Tag.Get("enum"); enum != "" {
 			v.Enum = strings.Split(enum, "|")

@@ -33,7 +33,7 @@ func parseSize(text string) (Size, error) {
 		"t": 1 << 40, "tib": 1 << 40, "tb": 1e12,
 	}[strings.ToLower(strings.TrimSpace(text[len(digits):]))]
 	amount, err := strconv.ParseFloat(digits, 64)
-	if bytes := amount * scale; err == nil && known && bytes >= 1 && bytes < math.MaxInt64 {
+	if bytes := amount * scale; err == nil && known && bytes >= 0 && bytes < math.MaxInt64 {
 		return Size(bytes), nil
 	}
 	return 0, fmt.Errorf("%q is not a size such as 4096, 64KiB or 1GiB", text)

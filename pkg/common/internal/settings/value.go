@@ -18,9 +18,10 @@ import (
 // A value ties a declared setting to the struct field that receives it.
 type value struct {
 	catalog.Setting
-	target any
-	own    string
-	given  bool
+	target    any
+	own       string
+	given     bool
+	takesZero bool
 }
 
 type flagValue struct{ v *value }
@@ -124,7 +125,9 @@ func (v *value) set(text string) (err error) {
 	case *time.Duration:
 		*target, err = ParseDuration(text)
 	case *Size:
-		*target, err = parseSize(text)
+		if *target, err = parseSize(text); err == nil && *target == 0 && !v.takesZero {
+			return fmt.Errorf("%q is not a size above 0", text)
+		}
 	}
 	return err
 }
