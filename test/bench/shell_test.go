@@ -2,6 +2,9 @@ package bench
 
 import (
 	"fmt"
+	"io"
+	"io/fs"
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -51,13 +54,53 @@ func BenchmarkShell(b *testing.B) {
 		{"git diff", "+more", 40, 0},
 	} {
 		args := servertest.Args{"command": c.command}
-		compare(b, "run_command, "+c.command, c.n, c.target, us.calling("run_command", args, c.want), them.calling("run_command", args, c.want))
+		call := us.calling("run_command", args, c.want)
+		compare(b, "run_command, "+c.command, c.n, c.target, call, them.calling("run_command", args, c.want))
+		compare(b, "run_command, "+c.command+", beside its floor", c.n, 0, call, shellBare(b, dir, c.command, c.want))
 	}
 	compare(b, "a named command", 400, 0, us.calling("first_line", servertest.Args{"file": "README.md"}, "# Demo"),
 		them.calling("run_command", servertest.Args{"command": "head -n 1 README.md"}, "# Demo"))
 	compare(b, "show_policy", 1000, 0, us.calling("show_policy", servertest.Args{}, "enforced"))
 	compare(b, "job_output, waiting for ls", 200, 0, shellJob(b, us, "ls", "job_output", `,"wait_seconds":10`, "README.md"))
 	compare(b, "job_kill", 200, 0, shellJob(b, us, "tail -f README.md", "job_kill", "", "[killed]"))
+}
+
+// shellBare returns the side that starts a pipeline's programs directly, with its
+// globs already expanded. No server can do it in less.
+func shellBare(b *testing.B, dir, line, want string) side {
+	var stages [][]string
+	for stage := range strings.SplitSeq(line, "|") {
+		var argv []string
+		for word := range strings.FieldsSeq(stage) {
+			matches, _ := fs.Glob(os.DirFS(dir), word)
+			if matches == nil {
+				matches = []string{word}
+			}
+			argv = append(argv, matches...)
+		}
+		argv[0] = servertest.Program(b, argv[0])
+		stages = append(stages, argv)
+	}
+	run := func() ([]byte, time.Duration) {
+		started := time.Now()
+		var commands []*exec.Cmd
+		var output io.Reader
+		for _, argv := range stages {
+			cmd := exec.Command(argv[0], argv[1:]...)
+			cmd.Dir, cmd.Env, cmd.Stdin = dir, []string{"LC_CTYPE=C.UTF-8"}, output
+			output, _ = cmd.StdoutPipe() // Start then fails too
+			if err := cmd.Start(); err != nil {
+				b.Fatal(err)
+			}
+			commands = append(commands, cmd)
+		}
+		text, _ := io.ReadAll(output) // the text is checked
+		for _, cmd := range commands {
+			_ = cmd.Wait()
+		}
+		return text, time.Since(started)
+	}
+	return side{name: "the bare programs", run: run, check: func(text []byte) { servertest.Contains(b, string(text), want) }}
 }
 
 // shellJob returns the side that starts a job, untimed, and then calls a tool on it.
