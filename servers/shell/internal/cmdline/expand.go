@@ -148,6 +148,9 @@ func (e *expansion) glob(word *syntax.Word) ([]string, error) {
 // hidden reports whether a match has a leading dot that the pattern did not
 // spell out. The library lets ?, [ ] and *.x match one, and bash does not.
 func hidden(match string, typed []string) bool {
+	if !strings.HasPrefix(match, ".") && !strings.Contains(filepath.ToSlash(match), "/.") {
+		return false
+	}
 	parts := strings.Split(filepath.ToSlash(strings.Join(typed, "/")), "/")
 	return slices.ContainsFunc(strings.Split(filepath.ToSlash(match), "/"), func(name string) bool {
 		return strings.HasPrefix(name, ".") && !slices.ContainsFunc(parts, func(part string) bool {
@@ -189,13 +192,9 @@ func (e *expansion) readDir(name string) (entries []fs.DirEntry, err error) {
 	if e.halt != nil {
 		return nil, e.halt
 	}
-	path, err := e.scope.Dir.Resolve(name, safepath.Read)
-	if err == nil {
-		var listed []safepath.Entry
-		_, listed, err = workdir.List(path)
-		for _, entry := range listed {
-			entries = append(entries, dirEntry{entry})
-		}
+	listed, err := e.scope.Dir.List(name)
+	for i := range listed {
+		entries = append(entries, dirEntry{&listed[i]})
 	}
 	e.reads, e.entries = e.reads+1, e.entries+len(entries)
 	switch {
@@ -208,7 +207,7 @@ func (e *expansion) readDir(name string) (entries []fs.DirEntry, err error) {
 }
 
 // A dirEntry has what globbing asks of an [fs.DirEntry].
-type dirEntry struct{ entry safepath.Entry }
+type dirEntry struct{ entry *safepath.Entry }
 
 func (d dirEntry) Name() string             { return d.entry.Name }
 func (d dirEntry) IsDir() bool              { return d.entry.IsDir() }

@@ -12,7 +12,6 @@ import (
 	"sync"
 
 	"github.com/mcpkit/mcpkit/pkg/fault"
-	"github.com/mcpkit/mcpkit/pkg/safepath"
 	"github.com/mcpkit/mcpkit/servers/shell/internal/flags"
 	"github.com/mcpkit/mcpkit/servers/shell/internal/workdir"
 )
@@ -45,7 +44,7 @@ func (p *Preset) disarm(repo repository, dir string, probe Probe) (Run, *gitConf
 		"GIT_CONFIG_GLOBAL=" + workdir.Null, "GIT_OPTIONAL_LOCKS=0",
 		"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", // a partial clone would fetch through a helper
 	}}
-	if pointer, _ := repo.git.Resolve("commondir", safepath.Read); pointer.Info != nil {
+	if !isAbsent(repo.git, "commondir") {
 		run.Env = append(run.Env, "GIT_COMMON_DIR="+repo.common.Path)
 	}
 	config, err := p.gitConfig(repo, run, probe)

@@ -39,7 +39,7 @@ type patchFilter struct {
 }
 
 func (f *patchFilter) run(to io.Writer, from io.Reader) (leftOut []string) {
-	in, out := bufio.NewReaderSize(from, maxHeaderBytes), bufio.NewWriterSize(to, maxHeaderBytes)
+	in, out := bufio.NewReaderSize(from, maxHeaderBytes), bufio.NewWriter(to)
 	for starts := true; ; {
 		line, err := in.ReadSlice('\n')
 		if starts && f.why != "" && !f.inHunk(line) {

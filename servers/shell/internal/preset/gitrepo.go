@@ -3,6 +3,7 @@ package preset
 import (
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -67,9 +68,9 @@ func (r repository) checkStorage() error {
 	if err != nil {
 		return err
 	}
-	errs := []error{r.git.CheckRead("commondir"), r.git.CheckRead("index")}
+	errs := []error{checkIfThere(r.git, "commondir"), checkIfThere(r.git, "index")}
 	for name := range strings.FieldsSeq(gitDataFiles) {
-		errs = append(errs, r.common.CheckRead(name))
+		errs = append(errs, checkIfThere(r.common, name))
 	}
 	for _, file := range r.configFiles() {
 		if info, err := os.Lstat(file); err == nil && !info.Mode().IsRegular() {
@@ -82,10 +83,26 @@ func (r repository) checkStorage() error {
 	return errors.Join(errs...)
 }
 
+// isAbsent is quicker than the guard, which looks at each folder above a missing file.
+func isAbsent(dir workdir.Dir, name string) bool {
+	_, err := os.Lstat(dir.Join(name))
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+func checkIfThere(dir workdir.Dir, name string) error {
+	if isAbsent(dir, name) {
+		return nil
+	}
+	return dir.CheckRead(name)
+}
+
 // readSmall returns a file's text, or "" if it cannot be read whole.
 func readSmall(dir workdir.Dir, name string) string {
+	if isAbsent(dir, name) {
+		return ""
+	}
 	path, err := dir.Resolve(name, safepath.Read)
-	if err != nil || path.Info == nil {
+	if err != nil || workdir.IsDir(path) {
 		return ""
 	}
 	file, _, err := path.Open()

@@ -3,7 +3,7 @@ package preset
 import (
 	"context"
 	"errors"
-	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,24 +43,23 @@ func screenGrep(use parsed) (Screen, error) {
 	if !use.args.Has("-r --recursive " + following) {
 		return nil, nil
 	}
-	w := walk{follows: use.args.Has(following)}
+	w := walk{dir: use.Dir, follows: use.args.Has(following)}
 	for _, arg := range use.args.Only("--exclude-dir") {
 		if !strings.ContainsAny(arg.Value, `\[`) { // there, Go's globs differ
 			w.pruned = append(w.pruned, arg.Value)
 		}
 	}
 	return func(ctx context.Context, run Run, _ Probe) (Run, error) {
-		around, err := w.through(ctx, use.Dir, orHere(use.paths))
+		around, err := w.through(ctx, orHere(use.paths))
 		var extra []string
-		shared := false
 		for entry := range w.denied {
 			flag := "--exclude="
 			if entry.IsDir() {
 				flag = "--exclude-dir="
 			}
-			extra, shared = append(extra, flag+literal(entry.Name)), shared || w.harmless[entry]
+			extra = append(extra, flag+literal(entry.Name))
 		}
-		if shared {
+		if slices.ContainsFunc(w.harmless, func(entry safepath.Entry) bool { return w.denied[entry] }) {
 			if extra = nil; !use.args.Has("-h --no-filename") {
 				extra = []string{"-H"}
 			}
@@ -85,32 +84,36 @@ func screenDiff(use parsed) (Screen, error) {
 		return nil, fault.InvalidArgument.Errorf("diff needs two files or two folders that exist")
 	}
 	return func(ctx context.Context, run Run, _ Probe) (Run, error) {
-		w := walk{follows: true}
-		_, err := w.through(ctx, use.Dir, use.paths)
-		var extra []string
+		w := walk{dir: use.Dir, follows: true}
+		_, err := w.through(ctx, use.paths)
+		skips, shared := map[string]bool{}, map[string]bool{}
 		for entry := range w.denied {
-			extra = append(extra, "--exclude="+literal(entry.Name))
-			if w.harmless[safepath.Entry{Name: entry.Name}] || w.harmless[safepath.Entry{Name: entry.Name, Type: fs.ModeDir}] {
-				run.LeftOut = append(run.LeftOut, "everything named "+entry.Name)
+			skips["--exclude="+literal(entry.Name)] = true
+		}
+		for _, entry := range w.harmless {
+			if skips["--exclude="+literal(entry.Name)] {
+				shared["everything named "+entry.Name] = true
 			}
 		}
-		slices.Sort(extra) // diff prints its flags
-		slices.Sort(run.LeftOut)
-		run.Args, run.LeftOut = use.arranged(slices.Compact(extra)...), append(slices.Compact(run.LeftOut), w.leftOut...)
+		run.Args, run.LeftOut = use.arranged(slices.Sorted(maps.Keys(skips))...), append(slices.Sorted(maps.Keys(shared)), w.leftOut...)
 		return run, err
 	}, nil
 }
 
-// screenRipgrep has rg list the files itself, so that ignored folders cost nothing.
+// screenRipgrep has rg list the files itself, so that ignored folders cost nothing,
+// unless a glance shows that none is protected.
 func screenRipgrep(use parsed) (Screen, error) {
 	follows := use.args.Has("-L --follow")
 	if use.args.Has("--type-list --version") || use.args.Has("--files") && !follows || len(use.paths) > 0 && !slices.ContainsFunc(use.paths, use.Dir.IsDir) {
 		return nil, nil
 	}
-	return func(_ context.Context, run Run, probe Probe) (Run, error) {
+	return func(ctx context.Context, run Run, probe Probe) (Run, error) {
 		if len(use.paths) == 0 && use.Piped && (len(use.text) > 0 || use.args.Has("-e --regexp")) {
 			use.paths = []string{"-"}
 			run.Args = use.arranged()
+			return run, nil
+		}
+		if _, err := (&walk{dir: use.Dir, follows: follows, glance: true}).through(ctx, orHere(use.paths)); err == nil {
 			return run, nil
 		}
 		walking := use.args.Where(func(arg flags.Arg) bool { return flags.Listed(ripgrepWalkSwitches+" "+ripgrepWalkValues, arg.Flag) })

@@ -1,7 +1,6 @@
 package preset
 
 import (
-	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -63,7 +62,7 @@ func (s *survey) firstDenied(path string) string {
 }
 
 func (s *survey) folder(name string) surveyed {
-	path, err := s.dir.Resolve(cmp.Or(name, "."), safepath.Read)
+	path, err := s.dir.Resolve(name, safepath.Read)
 	if name = strings.TrimRight(filepath.ToSlash(name), "/"); fault.CodeOf(err) == fault.Denied && name != "" {
 		if above := s.firstDenied(name); above != "" && s.dir.Forbids(above) != nil {
 			name = above

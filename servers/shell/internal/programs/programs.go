@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mcpkit/mcpkit/pkg/fault"
 	"github.com/mcpkit/mcpkit/pkg/safepath"
@@ -25,6 +26,8 @@ type Finder struct {
 	roots   []string
 	// extensions is empty except on Windows.
 	extensions []string
+	// presets remembers where each of the preset's programs is, as a shell does.
+	presets sync.Map
 }
 
 // NewFinder searches granted, then PATH without the folders that are relative
@@ -96,15 +99,19 @@ func (f *Finder) Missing(name string) error {
 // Windows has a find and a sort of its own with other flags, so there the Unix
 // tools come only from Git for Windows.
 func (f *Finder) FindPreset(name string) string {
-	folders := f.Folders
+	if path, known := f.presets.Load(name); known && exists(path.(string)) {
+		return path.(string)
+	}
+	folders, file := f.Folders, name
 	if f.extensions != nil {
 		if !slices.Contains(nativeOnWindows, name) {
 			folders = f.msysFolders()
 		}
-		name += ".exe"
+		file += ".exe"
 	}
 	for _, folder := range folders {
-		if path := f.At(filepath.Join(folder, name)); path != "" && !f.planted(path) {
+		if path := f.At(filepath.Join(folder, file)); path != "" && !f.planted(path) {
+			f.presets.Store(name, path)
 			return path
 		}
 	}

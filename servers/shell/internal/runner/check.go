@@ -52,11 +52,14 @@ func (r *Runner) Check(ctx context.Context, text, cwd, stdin string) (*Line, err
 	if err != nil {
 		return nil, err
 	}
+	if cwd == "." { // the guard is quicker on a clean path
+		cwd = r.Root.Path
+	}
 	start, err := r.Root.Guard.Resolve(cwd, safepath.Read)
 	if err != nil {
 		return nil, err
 	}
-	if start.Info == nil || !start.Info.IsDir() {
+	if !workdir.IsDir(start) {
 		return nil, fault.NotFound.Errorf("there is no folder %s", start.Real)
 	}
 	line := &Line{runner: r, steps: steps, dir: workdir.At(start), stdin: stdin}
@@ -89,6 +92,7 @@ func (l *Line) scope() cmdline.Scope {
 }
 
 func (l *Line) plan(ctx context.Context, step cmdline.Step, scope cmdline.Scope) (stages []stage, err error) {
+	scope.Dir = scope.Dir.Remembering()
 	for i, command := range step.Commands {
 		expanded, err := scope.Expand(ctx, command)
 		if err != nil {

@@ -78,19 +78,24 @@ type forkRequest struct {
 }
 
 func (j *landlockJail) start(cmd *exec.Cmd) error {
+	request := forkRequest{cmd, make(chan error, 1)}
+	if err := j.submit(request); err != nil {
+		return fmt.Errorf("the sandbox failed: %w", err)
+	}
+	return <-request.done
+}
+
+func (j *landlockJail) submit(request forkRequest) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if err := j.refresh(); err != nil {
-		return fmt.Errorf("the sandbox failed: %w", err)
+		return err
 	}
-	request := forkRequest{cmd, make(chan error, 1)}
-	j.next <- request
-	err := <-request.done
-	if j.grants.AnyCode {
+	if j.next <- request; j.grants.AnyCode {
 		close(j.next)
 		j.next = j.prepare()
 	}
-	return err
+	return nil
 }
 
 func (j *landlockJail) refresh() error {
@@ -154,7 +159,7 @@ func (j *landlockJail) rules() []landlock.Rule {
 // prepare confines a thread in the background. It serves until the channel closes.
 func (j *landlockJail) prepare() chan<- forkRequest {
 	requests, ruleset := make(chan forkRequest, 1), j.ruleset
-	go onSpareThread(func() {
+	serve := func() {
 		err := confineThread(ruleset, j.grants, j.abi)
 		for request := range requests {
 			if err != nil {
@@ -163,7 +168,11 @@ func (j *landlockJail) prepare() chan<- forkRequest {
 				request.done <- request.cmd.Start()
 			}
 		}
-	})
+	}
+	go onSpareThread(serve)
+	if !j.grants.AnyCode { // a second one starts the next stage of a pipeline meanwhile
+		go onSpareThread(serve)
+	}
 	return requests
 }
 

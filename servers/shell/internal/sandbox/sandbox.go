@@ -134,7 +134,7 @@ func (s *Sandbox) Start(c Command) (*Process, error) {
 	if runtime.GOOS == "windows" {
 		env = append(env, "USERPROFILE="+home, "APPDATA="+home, "LOCALAPPDATA="+home, "TEMP="+s.temp, "TMP="+s.temp)
 	}
-	for _, dir := range []string{s.temp, home} {
+	for _, dir := range slices.Compact([]string{s.temp, home}) {
 		_ = os.MkdirAll(dir, 0o700) // a cleaner of old files may have removed it
 	}
 	cmd := &exec.Cmd{

@@ -19,23 +19,41 @@ import (
 // Null is the name of the empty device in a command line, on every system.
 const Null = "/dev/null"
 
-// worthListing is how many names in one folder cost more to check than its listing.
-const worthListing = 16
-
 // A Dir is a working folder inside the roots.
 type Dir struct {
 	Guard *safepath.Guard
 	// Path is absolute, with its links resolved.
 	Path string
+	// listings, if set, keeps the folders that were listed, by the name that they were asked for.
+	listings map[string]listing
+}
+
+type listing struct {
+	// folder is closed, and still says how its entries are protected.
+	folder  *safepath.Dir
+	entries []safepath.Entry
+}
+
+// Remembering returns the folder for the check of one pipeline, in which what a
+// glob has listed need not be looked at again. It is not safe for concurrent use.
+func (d Dir) Remembering() Dir {
+	d.listings = map[string]listing{}
+	return d
 }
 
 // At returns a checked folder as a working folder. It keeps the protection of the names that led there.
-func At(path safepath.Path) Dir { return Dir{path.Guard(), path.Real} }
+func At(path safepath.Path) Dir { return Dir{Guard: path.Guard(), Path: path.Real} }
+
+// IsDir reports whether a checked path is a folder.
+func IsDir(path safepath.Path) bool { return path.Info != nil && path.Info.IsDir() }
 
 // Join returns the absolute form of name. It does not clean it: ".." after a
 // link is the parent of the link's target.
 func (d Dir) Join(name string) string {
-	if filepath.VolumeName(name) != "" || name != "" && os.IsPathSeparator(name[0]) {
+	if name == "" || name == "." { // the guard is quicker on a clean path
+		return d.Path
+	}
+	if filepath.VolumeName(name) != "" || os.IsPathSeparator(name[0]) {
 		return name
 	}
 	return d.Path + string(filepath.Separator) + name
@@ -96,7 +114,7 @@ func (d Dir) Forbids(word string) error {
 // Enter returns the folder with this name, and whether there is one now.
 func (d Dir) Enter(name string) (dir Dir, exists bool, err error) {
 	path, err := d.Resolve(name, safepath.Read)
-	return At(path), path.Info != nil && path.Info.IsDir(), err
+	return At(path), IsDir(path), err
 }
 
 // IsDir reports whether name is a folder that may be read.
@@ -105,44 +123,46 @@ func (d Dir) IsDir(name string) bool {
 	return exists
 }
 
-// List returns a checked folder's entries in byte order. The folder is closed
-// again, and still says how they are protected.
-func List(path safepath.Path) (*safepath.Dir, []safepath.Entry, error) {
+// List returns a folder's entries in byte order.
+func (d Dir) List(name string) ([]safepath.Entry, error) {
+	path, err := d.Resolve(name, safepath.Read)
 	switch {
+	case err != nil:
+		return nil, err
 	case path.Info == nil:
-		return nil, nil, fs.ErrNotExist
+		return nil, fs.ErrNotExist
 	case !path.Info.IsDir():
-		return nil, nil, syscall.ENOTDIR
+		return nil, syscall.ENOTDIR
 	}
 	folder, err := path.Enter()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	defer folder.Close()
 	entries, err := folder.Entries()
-	return folder, entries, err
+	if err == nil && d.listings != nil {
+		d.listings[d.Join(name)] = listing{folder, entries}
+	}
+	return entries, err
 }
 
 // CheckAll is [Dir.CheckRead] or [Dir.CheckName] for each name, and yields those that fail.
-// Where a glob gave many names in one folder, one listing settles its plain files.
+// A remembered listing settles the plain files in it.
 func (d Dir) CheckAll(names []string, namesOnly bool) iter.Seq2[string, error] {
 	check := d.CheckRead
 	if namesOnly {
 		check = d.CheckName
 	}
 	return func(yield func(string, error) bool) {
-		var listed string
-		var folder *safepath.Dir
-		var entries []safepath.Entry
-		for i, name := range names {
+		var known listing
+		previous := "\x00"
+		for _, name := range names {
 			parent, base := filepath.Split(name)
-			if (folder == nil || parent != listed) && i+worthListing < len(names) && filepath.Dir(names[i+worthListing]) == filepath.Dir(name) {
-				path, _ := d.Resolve(parent+".", safepath.Read) // on a failure, each name is checked alone
-				folder, entries, _ = List(path)
-				listed = parent
+			if parent != previous {
+				known, previous = d.listings[strings.TrimRight(d.Join(filepath.FromSlash(parent)), string(filepath.Separator))], parent
 			}
-			at, found := slices.BinarySearchFunc(entries, safepath.Entry{Name: base}, safepath.Entry.Compare)
-			if found && parent == listed && entries[at].Type == 0 && folder.Protection(base) != safepath.Secret {
+			at, found := slices.BinarySearchFunc(known.entries, safepath.Entry{Name: base}, safepath.Entry.Compare)
+			if found && known.entries[at].Type.IsRegular() && known.folder.Protection(base) != safepath.Secret {
 				continue
 			}
 			if err := check(name); err != nil && !yield(name, err) {
