@@ -43,6 +43,13 @@ func TestGitPatchesMatchGit(t *testing.T) {
 	servertest.Program(t, "git")
 	root := project(t, nil)
 	bash(t, root, tangledHistory)
+	const state = "set -e; find . -type f ! -name index -exec cksum {} + | sort"
+	before := bash(t, root, state)
+	defer func() {
+		if after := bash(t, root, state); after != before {
+			t.Errorf("the files changed from\n%s\nto\n%s", before, after)
+		}
+	}()
 	s := start(t, "--sandbox=off", "--deny-path=private", "--max-result-bytes=500000", root)
 	diffFlags := []string{"-p", "-p", "-U0", "-U9", "-W", "-R", "-a", "-w", "-z", "-M", "--stat", "--raw", "--no-prefix", "--no-renames", "--color=always", "--diff-filter=MR"}
 	logFlags := append([]string{"-m", "-c", "--cc", "--first-parent", "--oneline", "--format=%s", "--pretty=format:%s", "-3"}, diffFlags...)
@@ -83,7 +90,8 @@ func TestGitPatchesMatchGit(t *testing.T) {
 	for command, want := range map[string]string{
 		"git diff --word-diff": "the rest is left out", "git diff --word-diff a.txt": "{+10+}", "git diff v1 v1^1 v1^2": "each parent", "git diff --check": ".env",
 		"git stash show": "a.txt", "git diff HEAD:a.txt side:z.txt": "+public 3", "git diff HEAD:sub side:sub": "only for a file", "git log --oneline -- .env": "commit 1",
-		"git log -p --all -Gpublic": "+public 1", "git log --follow -S1 sample": "moved.key", "git log --follow --oneline -Spublic a.txt": "[exit code 0]",
+		"git log -p --all -Gpublic": "+public 1", "cd sub && git log -p -1 -Gpublic": "b/z.txt", "git grep -L public": "sample",
+		"git log --follow -S1 sample": "moved.key", "git log --follow --oneline -Spublic a.txt": "[exit code 0]",
 	} {
 		s.hides(command, want)
 	}
@@ -93,6 +101,14 @@ func TestGitPatchesMatchGit(t *testing.T) {
 			t.Errorf("%s tells %q from %q", command, hit, miss)
 		}
 	}
+}
+
+func TestGitSearchFindsWhatABranchUndid(t *testing.T) {
+	servertest.Program(t, "git")
+	root := project(t, map[string]string{".env": secret})
+	bash(t, root, `set -e; git init -q -b main; git add .; git commit -qm one; git checkout -qb side; echo needle > b; git add b; git commit -qm add
+		git rm -q b; git commit -qm remove; git checkout -q main; git merge -q --no-ff -m merge side`)
+	start(t, "--sandbox=off", root).hides("git log -Sneedle --format=%s", "add\n", "remove\n")
 }
 
 func TestGitMasksCredentials(t *testing.T) {

@@ -64,6 +64,21 @@ func TestProtectedNamesAreNoSecret(t *testing.T) {
 	}
 }
 
+func TestXargsDecidesOnEachCommand(t *testing.T) {
+	root := project(t, map[string]string{".env": secret, "b c": "beta\n"})
+	s := start(t, "--sandbox=off", "--deny", "head b", root)
+	s.prints("printf 'a.txt\\0b c' | xargs -0 cat; echo b c | xargs -I{} cat {}; seq 3 | xargs -n2; true | xargs echo none", "alpha\nfoo12\nbeta\nbeta\n1 2\n3\n")
+	s.prints("seq 100000 | xargs | wc -w | tr -d ' '", "100000\n")
+	for command, want := range map[string]string{
+		"echo .env a.txt ../outside/secret.txt | xargs cat": "foo12\n[2 left out", "echo -o out a.txt | xargs sort": "sort -o is not allowed", "echo b | xargs head": "--deny",
+		"echo .env | xargs -I{} grep -f {} a.txt": "1 left out", "echo push | xargs git": "not allowed", "echo a.txt | xargs grep zzz": "[exit code 123]",
+		`echo "'b c'" | xargs cat`: "Use -0", "printf %200000s x | xargs -0": "at most", "xargs -a .env": "takes only",
+	} {
+		s.hides(command, want)
+	}
+	absent(t, filepath.Join(root, "out"))
+}
+
 func TestSearchesSkipProtectedFiles(t *testing.T) {
 	servertest.Program(t, "rg")
 	key := "key=" + secret + "\n"

@@ -5,6 +5,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -112,32 +113,35 @@ func TestEverydayLinesMatchBash(t *testing.T) {
 		servertest.Program(t, program)
 	}
 	root := project(t, map[string]string{
-		"README.md": "# Demo\n\nTODO: more.\n", "docs/user guide.md": "# Guide\n", "go.mod": "module demo\n", ".gitignore": "node_modules\n",
+		"README.md": "# Demo\n\nTODO: more.\n", "docs/user guide.md": "# Guide\n", "go.mod": "module demo\n", ".gitignore": "node_modules\n.env\n",
 		"package.json": `{"name":"demo","scripts":{"test":"x"}}`, "data.csv": "name,n\nb,2\na,10\n", "app.log": "1 INFO 200\n2 ERROR 500\n3 WARN 404\n",
 		"src/main.go": "package main\n\n// TODO: flags\nfunc main() {\n\tPrintln(Add(1, 2))\n}\n", "src/util.go": "package main\n\nfunc Add(a, b int) int\n",
 		"src/deep/x_test.go": "package deep\n",
 	})
-	bash(t, root, "set -e; git init -q; git add .; git commit -qm one; echo // >> src/main.go; git commit -qam two; git tag v1; echo x >> README.md")
-	corpus, err := os.ReadFile("testdata/everyday.txt")
-	if err != nil {
-		t.Fatal(err)
-	}
-	s, ran := start(t, root), 0
-	lines := strings.Split(strings.TrimSpace(string(corpus)), "\n")[1:]
-	for _, line := range lines {
-		reply := s.Call("run_command", args{"command": line})
-		if reply.IsError {
-			t.Logf("refused %s: %s", line, reply.Text)
-			continue
+	bash(t, root, "set -e; git init -q; git add .; git commit -qm one; echo // >> src/main.go; git commit -qam two; git tag v1\n"+
+		"echo y >> go.mod; git stash -q; echo x >> README.md; echo KEY=1 > .env; git remote add origin https://example.com/demo.git")
+	s, serverRemarks := start(t, root), regexp.MustCompile(`\[(stderr|exit code|\d+ left out)`)
+	// The second list has no line that the preset should refuse.
+	for name, mayRefuse := range map[string]int{"everyday.txt": 5, "fixing.txt": 0} {
+		corpus, err := os.ReadFile("testdata/" + name)
+		if err != nil {
+			t.Fatal(err)
 		}
-		ran++
-		got := reply.Text[:strings.LastIndex(reply.Text, "[exit code")]
-		got, _, _ = strings.Cut(got, "[stderr]\n")
-		if want := bash(t, root, line); strings.TrimSpace(got) != strings.TrimSpace(want) {
-			t.Errorf("%s\n got: %q\nwant: %q", line, reply.Text, want)
+		var refused []string
+		lines := strings.Split(strings.TrimSpace(string(corpus)), "\n")[1:]
+		for _, line := range lines {
+			reply := s.Call("run_command", args{"command": line})
+			if reply.IsError {
+				refused = append(refused, line+": "+reply.Text)
+				continue
+			}
+			got := reply.Text[:serverRemarks.FindStringIndex(reply.Text)[0]]
+			if want := bash(t, root, line); strings.TrimSpace(got) != strings.TrimSpace(want) {
+				t.Errorf("%s\n got: %q\nwant: %q", line, reply.Text, want)
+			}
 		}
-	}
-	if len(lines) != 100 || ran < 95 {
-		t.Errorf("the preset ran %d of %d lines", ran, len(lines))
+		if len(lines) < 100 || len(refused) > mayRefuse {
+			t.Errorf("of the %d lines in %s, the preset refused:\n%s", len(lines), name, strings.Join(refused, "\n"))
+		}
 	}
 }

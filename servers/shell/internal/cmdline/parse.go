@@ -164,13 +164,13 @@ func unsupported(node syntax.Node) (what, instead string) {
 		}
 		return "", ""
 	case *syntax.CmdSubst:
-		return "command substitution", "Run the inner command first and write its output into the next; put a literal ` or $( in single quotes"
+		return "command substitution", "Pipe the inner command to xargs, or run it first; put a literal ` or $( in single quotes"
 	case *syntax.ProcSubst:
 		return "process substitution", "Use a pipe, with - as the file name"
 	case *syntax.ArithmExp, *syntax.ArithmCmd, *syntax.LetClause:
 		return "arithmetic", "Write the number out"
 	case *syntax.ForClause, *syntax.WhileClause:
-		return "a loop", "Give one command many files with a glob such as src/**/*.go, or join commands with ;"
+		return "a loop", "Give one command many files with a glob such as src/**/*.go or with xargs, or join commands with ;"
 	case *syntax.IfClause, *syntax.CaseClause, *syntax.TestClause:
 		return "a conditional", "Use test with && and ||"
 	case *syntax.Subshell, *syntax.Block:

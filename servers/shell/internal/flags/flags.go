@@ -28,6 +28,8 @@ type Grammar struct {
 	Number string
 	// Spaced says that the program does not understand --flag=value.
 	Spaced bool
+	// EndsAtOperand says that the first operand and all after it are another command.
+	EndsAtOperand bool
 }
 
 // A Kind says which of a [Grammar]'s lists holds a flag.
@@ -102,13 +104,13 @@ func (g Grammar) kind(flag string) (Kind, bool) {
 
 // Parse reads words, which follow the command's name. Flags may follow operands.
 func (g Grammar) Parse(words []string) (Args, error) {
-	p := parser{Grammar: g, rest: words}
+	p := parser{Grammar: g, rest: words, args: make(Args, 0, len(words))}
 	for ended := false; len(p.rest) > 0; {
 		word := p.rest[0]
 		p.rest = p.rest[1:]
 		switch {
 		case ended || word == "-" || !strings.HasPrefix(word, "-"):
-			p.args = append(p.args, Arg{Value: word, words: []string{word}})
+			ended, p.args = ended || g.EndsAtOperand, append(p.args, Arg{Value: word, words: []string{word}})
 		case word == "--":
 			ended, p.args = true, append(p.args, Arg{Kind: End, Flag: word, words: []string{word}})
 		default:

@@ -19,7 +19,7 @@ import (
 )
 
 // builtins are done by the server itself. All but cd belong to the preset.
-const builtins = "cd echo false pwd true which"
+const builtins = "cd echo false pwd true which xargs"
 
 // A Policy is safe for concurrent use.
 type Policy struct {
@@ -43,6 +43,8 @@ type Decision struct {
 	Preset bool
 	// Screen, if set, must complete Run before it starts.
 	Screen preset.Screen
+	// Xargs is set for that builtin.
+	Xargs *Xargs
 	// Why names what allows it.
 	Why string
 }
@@ -120,7 +122,10 @@ func (p *Policy) byPreset(call preset.Call) (d Decision, err error) {
 	switch {
 	case d.Name == "cd", p.preset != nil && flags.Listed(builtins, d.Name):
 		d.Args, d.Dir = call.Argv[1:], call.Dir.Path
-		return d, nil
+		if d.Name == "xargs" {
+			d.Xargs, err = p.xargs(call)
+		}
+		return d, err
 	case p.preset == nil || !preset.Has(d.Name):
 		return d, unknown(call.Argv)
 	}

@@ -45,7 +45,7 @@ var commands = map[string]*command{
 			--encoding --engine --max-columns --max-count --regexp --replace --sort --sortr --threads`,
 		Paths: "-f --file",
 	}},
-	"find": {namesOnly: true, inOrder: true, instead: "To act on the files, give a command a glob such as src/**/*.go", Grammar: flags.Grammar{
+	"find": {namesOnly: true, inOrder: true, instead: "To act on the files, pipe them to xargs", Grammar: flags.Grammar{
 		Switches: `-E -H -P -a -and -daystart -depth -empty -executable -false -ls -mount -nogroup -not -nouser -o -or
 			-print -print0 -prune -quit -readable -true -writable -xdev`,
 		Values: `-amin -atime -cmin -ctime -gid -group -ilname -iname -inum -ipath -iregex -iwholename -links -lname -maxdepth -mindepth

@@ -3,6 +3,7 @@ package preset
 import (
 	"bufio"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -130,9 +131,14 @@ var login = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?
 
 // mask is the [Filter] that puts *** for each credential.
 func (c *gitConfig) mask(to io.Writer, from io.Reader) []string {
-	out := bufio.NewWriter(to)
-	for in := bufio.NewReader(from); ; {
-		line, readErr := in.ReadString('\n')
+	in, out := bufio.NewReaderSize(from, maxLineBytes), bufio.NewWriter(to)
+	defer out.Flush() //nolint:errcheck // the reader may have gone
+	for {
+		raw, readErr := in.ReadSlice('\n')
+		line := string(raw)
+		if errors.Is(readErr, bufio.ErrBufferFull) {
+			line = fmt.Sprintf("[the rest is left out: a line is over %d bytes]\n", maxLineBytes)
+		}
 		for _, credential := range c.credentials {
 			line = strings.ReplaceAll(line, credential, "***")
 		}
@@ -140,7 +146,6 @@ func (c *gitConfig) mask(to io.Writer, from io.Reader) []string {
 			line = login().ReplaceAllString(line, "$1$2***@")
 		}
 		if _, err := out.WriteString(line); err != nil || readErr != nil {
-			_ = out.Flush() // the reader may have gone
 			return nil
 		}
 	}

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// maxHeaderBytes is above any quoted path. A longer line is read in pieces.
-	maxHeaderBytes = 32 << 10
+	// maxLineBytes is how much of a line a filter looks at, and is above any quoted path.
+	maxLineBytes = 32 << 10
 	// maxParents bounds the names kept for a header. A merge of more is not shown.
 	maxParents = 100
 	// graphColumns start each line of a patch under --graph.
@@ -39,7 +39,8 @@ type patchFilter struct {
 }
 
 func (f *patchFilter) run(to io.Writer, from io.Reader) (leftOut []string) {
-	in, out := bufio.NewReaderSize(from, maxHeaderBytes), bufio.NewWriter(to)
+	in, out := bufio.NewReaderSize(from, maxLineBytes), bufio.NewWriter(to)
+	defer out.Flush() //nolint:errcheck // the reader may have gone
 	for starts := true; ; {
 		line, err := in.ReadSlice('\n')
 		if starts && f.why != "" && !f.inHunk(line) {
@@ -51,16 +52,16 @@ func (f *patchFilter) run(to io.Writer, from io.Reader) (leftOut []string) {
 		}
 		switch {
 		case f.why == "":
-			_, _ = out.Write(line) // Flush reports a failure
+			if _, err := out.Write(line); err != nil {
+				return f.survey.names()
+			}
 		case f.words: // nothing marks the end of such a hunk
 			fmt.Fprintf(out, "[the rest is left out: %s. Name other paths, or drop --word-diff]\n", f.why)
-			err = io.EOF
+			return f.survey.names()
 		case starts:
 			f.dropped++
 		}
-		starts = err == nil
-		ended := len(line) == 0 || f.words && err == io.EOF
-		if (ended || in.Buffered() == 0) && out.Flush() != nil || ended {
+		if starts = err == nil; len(line) == 0 || in.Buffered() == 0 && out.Flush() != nil {
 			return f.survey.names()
 		}
 	}

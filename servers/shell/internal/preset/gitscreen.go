@@ -12,8 +12,7 @@ import (
 // patch is filtered as it is printed. A search cannot be, since even a count
 // tells what a file holds, so it is told to skip the protected files.
 func (g gitCall) screen(base Run, probe Probe) (run Run, err error) {
-	run = base.with(g.words(g.args))
-	switch g.sub.shows {
+	switch run = base.with(g.words(g.args)); g.sub.shows {
 	case namesOnly:
 		return run, nil
 	case configValues:
@@ -25,31 +24,40 @@ func (g gitCall) screen(base Run, probe Probe) (run Run, err error) {
 	if err = g.refuseBareObjects(base, probe); err == nil && g.name == "diff" {
 		err = g.checkInside()
 	}
+	if err == nil && (g.sub.shows == matchingLines || g.args.Has(searchFlags)) {
+		base.LeftOut, err = g.protectedInReach(base, probe)
+	}
+	var extra, pathspecs []string
+	for _, path := range base.LeftOut {
+		pathspecs = append(pathspecs, ":(top,literal,exclude)"+path)
+	}
 	if g.sub.shows == patches {
-		run = base.with(g.words(g.args, g.patchFlags()...))
-		run.Filter = (&patchFilter{
+		extra = g.patchFlags()
+		base.Filter = (&patchFilter{
 			survey: newSurvey(g.repo.top, false), graph: g.args.Has("--graph"), noPrefix: g.args.Has("--no-prefix"), words: g.args.Has("--word-diff"),
 		}).run
 	}
-	if err != nil || g.sub.shows != matchingLines && !g.args.Has(searchFlags) {
-		return run, err
+	if g.name == "log" && pathspecs != nil { // with any path, git skips a branch that changed nothing in the end
+		extra = append(extra, "--full-history")
 	}
+	return base.with(g.words(g.args, extra...), pathspecs), err
+}
+
+// protectedInReach returns the protected paths that a search could open.
+func (g gitCall) protectedInReach(base Run, probe Probe) ([]string, error) {
 	s := newSurvey(g.repo.top, false)
-	err = probe(base.with(g.listing()), "", func(record string) {
-		// Git grep prints REVISION:PATH.
-		_ = slices.ContainsFunc(append(afterColons(record), record), s.check)
+	err := probe(base.with(g.listing()), "", func(record string) {
+		_ = slices.ContainsFunc(append(afterColons(record), record), s.check) // git grep prints REVISION:PATH
 	})
 	// For git grep, 1 says that there is no file.
 	if exit, ok := errors.AsType[*ExitError](err); err != nil && (!ok || exit.Status != 1 || g.sub.shows != matchingLines) {
-		return run, err
+		return nil, err
 	}
-	if run.LeftOut = s.names(); len(run.LeftOut) > 0 && g.args.Has("--follow -L") { // they take no further path
-		return run, fault.Denied.Errorf("this would search %s, which is protected", run.LeftOut[0]).Hint("Name one path, without --follow or -L")
+	paths := s.names()
+	if len(paths) > 0 && g.name == "log" && g.args.Has("--follow -L") { // they take no further path
+		return nil, fault.Denied.Errorf("this would search %s, which is protected", paths[0]).Hint("Leave out --follow or -L")
 	}
-	for _, path := range run.LeftOut {
-		run.Args = append(run.Args, ":(top,literal,exclude)"+path)
-	}
-	return run, checkLeftOut(len(run.LeftOut))
+	return paths, checkLeftOut(len(paths))
 }
 
 // patchFlags come last, and keep a patch in the form that a patchFilter reads.

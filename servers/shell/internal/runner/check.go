@@ -76,7 +76,9 @@ func (r *Runner) Check(ctx context.Context, text, cwd, stdin string) (*Line, err
 			line.first = stages
 		}
 		for _, s := range stages {
-			line.Decisions = append(line.Decisions, s.Decision)
+			if line.Decisions = append(line.Decisions, s.Decision); s.Xargs != nil {
+				line.Decisions = append(line.Decisions, s.Xargs.Program)
+			}
 		}
 	}
 	return line, nil

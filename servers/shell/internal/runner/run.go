@@ -94,6 +94,9 @@ func (e *execution) command(ctx context.Context, s stage, std *streams, alone bo
 	}
 	if s.Path == "" {
 		e.noteLeftOut(s.unmatched)
+		if s.Xargs != nil {
+			return e.xargs(ctx, s.Xargs, std.files)
+		}
 		return e.builtin(s, std.files, alone)
 	}
 	var err error

@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"syscall"
 
 	"github.com/mcpkit/mcpkit/pkg/fault"
 )
@@ -142,7 +143,9 @@ func (s *Sandbox) Start(c Command) (*Process, error) {
 		Stdin: c.Files[0], Stdout: c.Files[1], Stderr: c.Files[2],
 	}
 	tree, err := s.tracker.start(cmd, s.jails[c.Profile])
-	if err != nil {
+	if errors.Is(err, syscall.E2BIG) {
+		return nil, fault.TooLarge.Errorf("its arguments are more than the system takes").Hint("Name a deeper folder, or pass the files through xargs")
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot start it: %w", err)
 	}
 	if c.Profile == Strict {
