@@ -114,6 +114,28 @@ func TestUndoByIDAndTheList(t *testing.T) {
 	}
 }
 
+func TestAChangeToManyFilesIsSeenWhereItsFolderIs(t *testing.T) {
+	tree := files{}
+	for i := range 20 {
+		tree[fmt.Sprintf("top/%d/f%02d", i%2, i)] = "old"
+	}
+	f := serve(t, tree)
+	before := snapshot(t, f.root)
+	f.Text("replace_in_files", args{"path": ".", "pattern": "old", "replacement": "new"})
+	equal(t, f.another(f.at("top/1")).Text("list_changes", nil), "No changes")
+	after := snapshot(t, f.root)
+	f.another(f.root, "--deny-path", "f00").Fails(fault.Denied, "undo_change", nil)
+	equal(t, snapshot(t, f.root), after)
+	equal(t, f.short("undo_change", nil), "Undid change 1: replace_in_files top/1/f19 and 19 other files")
+	servertest.Contains(t, f.short("list_changes", nil), "top/1/f19 and 19 other files (undone)")
+	equal(t, snapshot(t, f.root), before)
+
+	split := f.another(f.at("top/0"), f.at("top/1"), "--read-only-dir", f.root)
+	split.Text("replace_in_files", args{"path": f.root, "pattern": "old", "replacement": "new"})
+	split.Text("undo_change", nil)
+	equal(t, snapshot(t, f.root), before)
+}
+
 func TestCallersHaveTheirOwnHistory(t *testing.T) {
 	f := &fixture{t: t, root: servertest.Tree(t, nil), state: t.TempDir()}
 	tokens, secrets := servertest.TokenFile(t, tokenfile.Token{Name: "one"}, tokenfile.Token{Name: "two"})

@@ -130,8 +130,11 @@ func keep(p safepath.Path, private string) error {
 func (c *Change) beforeInPlace(step int, content string) error {
 	j, id := c.journal, c.record.ID
 	flush := func(path string) error { return writeFile(path, os.O_APPEND, strings.NewReader(""), true) }
-	return unusable(cmp.Or(flush(j.oldCopy(id, step)), flush(j.volume(id)),
-		writeFile(j.newCopy(id, step), os.O_TRUNC, strings.NewReader(content), true)))
+	err := cmp.Or(flush(j.oldCopy(id, step)), flush(j.volume(id)), writeFile(j.newCopy(id, step), os.O_TRUNC, strings.NewReader(content), true))
+	if err == nil && c.record.Aside.Steps > 0 {
+		err = flush(j.stepsFile(id))
+	}
+	return unusable(err)
 }
 
 // Append adds to a file's end without reading or keeping the rest.

@@ -30,6 +30,7 @@ func (r *record) summary() Summary {
 			s.Others++
 		}
 	}
+	s.Others = max(s.Others, r.Aside.Steps)
 	return s
 }
 
@@ -53,7 +54,7 @@ func (j *Journal) shows(r *record, user User) bool {
 			return false
 		}
 	}
-	return true
+	return r.Aside.Steps == 0 || user.Guard.Allows(string(r.Aside.Folder), safepath.Write)
 }
 
 // List gives yield the user's changes, newest first, until that returns false.

@@ -65,6 +65,7 @@ func (j *Journal) Do(ctx context.Context, request Request, plan func(*Change) er
 	if err := plan(c); err != nil || len(c.record.Steps) == 0 {
 		return 0, err
 	}
+	c.record.Aside = asideFor(&c.record, c.guard)
 	var previous *record
 	if storeErr == nil {
 		previous, storeErr = j.begin(&c.record)
@@ -72,7 +73,7 @@ func (j *Journal) Do(ctx context.Context, request Request, plan func(*Change) er
 	if storeErr != nil && !request.Permanent {
 		return 0, unusable(storeErr)
 	}
-	if previous != nil && previous.State == Interrupted {
+	if previous != nil && previous.State == Interrupted && j.complete(previous) == nil {
 		previous.sweep(c.guard)
 	}
 	if err := c.run(); err != nil {

@@ -63,7 +63,10 @@ func (j *Journal) begin(r *record) (previous *record, err error) {
 		return nil, err
 	}
 	r.ID = int(l.LastID)
-	if err = j.save(r); err != nil {
+	if err = j.setAside(r); err == nil {
+		err = j.save(r)
+	}
+	if err != nil {
 		r.ID = 0
 	}
 	return previous, err

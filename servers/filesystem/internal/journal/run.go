@@ -14,10 +14,14 @@ import (
 // disk, which serves many such waits with one flush.
 const parallelFiles = 32
 
+func (r *record) onlyRewrites() bool {
+	return !slices.ContainsFunc(r.Steps, func(s *step) bool { return s.Action != replaced })
+}
+
 // each does work for the numbers up to n, and starts none after one has failed.
 // It goes in order unless the record's steps do not depend on each other.
 func (r *record) each(ctx context.Context, n int, work func(i int) error) (err error) {
-	if n == 1 || slices.ContainsFunc(r.Steps, func(s *step) bool { return s.Action != replaced }) {
+	if n == 1 || !r.onlyRewrites() {
 		for i := 0; i < n && err == nil; i++ {
 			if err = ctx.Err(); err == nil {
 				err = work(i)

@@ -22,6 +22,7 @@ import (
 // The journal is one folder, with a lock and a [ledger]. For change 7 it holds:
 //
 //	records/0  lines of "7 " and its record in JSON; the last whole one counts
+//	7.steps    its steps, if they are many; see [aside]
 //	7.0.old    what step 0 replaced or removed
 //	7.0.new    what step 0 writes in place, by which a half-written file is known
 const (
@@ -57,6 +58,7 @@ type record struct {
 	// Bytes is the room that the change takes in the journal.
 	Bytes int64   `json:"bytes"`
 	Steps []*step `json:"steps"`
+	Aside aside   `json:"aside,omitzero"`
 }
 
 // A rawPath is stored quoted, since JSON holds only UTF-8 and a name may not be.
@@ -84,7 +86,11 @@ func (j *Journal) newCopy(id, step int) string {
 
 // save appends the record's present state. One without steps ends the change's history.
 func (j *Journal) save(r *record) error {
-	encoded, err := json.Marshal(r)
+	stored := *r
+	if r.Aside.Steps > 0 {
+		stored.Steps = r.Steps[len(r.Steps)-1:]
+	}
+	encoded, err := json.Marshal(stored)
 	if err != nil {
 		return err
 	}

@@ -30,6 +30,9 @@ func (j *Journal) Undo(ctx context.Context, user User, id int) (Summary, error) 
 	case r.Permanent:
 		return Summary{}, fault.Conflict.Errorf("change %d was permanent, and cannot be undone", r.ID).Hint("For an earlier one, give its id from list_changes")
 	}
+	if err := j.complete(r); err != nil {
+		return Summary{}, err
+	}
 	if r.State == Interrupted {
 		r.sweep(user.Guard.Strict())
 	}
