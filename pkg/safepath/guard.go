@@ -6,6 +6,7 @@
 // after the check fails instead of leading somewhere else. Linux can do the same
 // in one call, and is asked first (direct_linux.go).
 //
+// A path is judged by its real name and by the links that led to it (alias.go).
 // [Path.Enter] begins a walk. write.go changes one file, and tree.go moves,
 // copies and removes whole folders under the rule in landing.go.
 //

@@ -108,6 +108,11 @@ func TestPatternsPastTheirLimitsAreRefused(t *testing.T) {
 	f.Fails(fault.TooLarge, "replace_in_files", with(repeats, "replacement", ""))
 }
 
+func TestTheIndexCanBeTurnedOff(t *testing.T) {
+	f := serve(t, files{"a": "word"}, "--index-size", "0")
+	equal(t, f.short("search_content", args{"path": ".", "pattern": "word"}), "a:1:word")
+}
+
 func wordTree() files {
 	random, tree := rand.New(rand.NewPCG(7, 7)), checkout()
 	words := strings.Fields("alpha Beta GAMMA x1 x22 Привет ( ) _")
