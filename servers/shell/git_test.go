@@ -36,7 +36,7 @@ const tangledHistory = `set -e; git init -q -b main; mkdir -p sub/.docker privat
 	git rm -rq private; unset 'hidden[5]'; change; commit
 	change; echo hunter2 > untracked.key; git stash -qu
 	change; git add -A; change
-	git config diff.mnemonicPrefix true; git config diff.suppressBlankEmpty true; git config diff.renames copies`
+	git config diff.mnemonicPrefix true; git config diff.suppressBlankEmpty true; git config diff.renames copies; git config core.quotePath false`
 
 // Whatever the flags, the preset shows all that git does but the protected lines.
 func TestGitPatchesMatchGit(t *testing.T) {
@@ -52,7 +52,7 @@ func TestGitPatchesMatchGit(t *testing.T) {
 	}()
 	s := start(t, "--sandbox=off", "--deny-path=private", "--max-result-bytes=500000", root)
 	diffFlags := []string{"-p", "-p", "-U0", "-U9", "-W", "-R", "-a", "-w", "-z", "-M", "--stat", "--raw", "--no-prefix", "--no-renames", "--color=always", "--diff-filter=MR"}
-	logFlags := append([]string{"-m", "-c", "--cc", "--first-parent", "--oneline", "--format=%s", "--pretty=format:%s", "-3"}, diffFlags...)
+	logFlags := append([]string{"-m", "-c", "--cc", "--first-parent", "--oneline", "--format=%s", "--format=", "--pretty=format:%s", "-3"}, diffFlags...)
 	flagsOf := map[string][]string{
 		"log -p": logFlags, "log -p --graph --all": logFlags, "log --cc --graph v1": logFlags, "log -p --follow -- sample": logFlags, "log -L49,51:sample": {"--graph", "--oneline", "-m"},
 		"show": logFlags, "show v1": logFlags, "show HEAD~ HEAD:a.txt side": logFlags, "show stash stash^3": logFlags, "-C sub log -p -- .": logFlags,
@@ -112,6 +112,7 @@ func TestGitSearchFindsWhatABranchUndid(t *testing.T) {
 }
 
 func TestGitMasksCredentials(t *testing.T) {
+	servertest.Program(t, "rg")
 	servertest.Program(t, "git")
 	root := project(t, nil)
 	bash(t, root, `set -e; git init -q -b main; git add .; git commit -qm one
@@ -124,6 +125,7 @@ func TestGitMasksCredentials(t *testing.T) {
 	for command, want := range map[string]string{
 		"git remote -v": "origin\thttps://***@example.com/a.git (fetch)", "git remote get-url ssh": "ssh://git@example.com/c.git",
 		"git remote get-url short | cut -c9-": "***@example.com/d.git", "git config --list": "core.bare=false", "git config list": "extraheader=***",
+		"cat .git/config": "secrets", "grep -r example .": ".git/config", "rg -uu example": ".git/config",
 		"git config sendemail.smtppass": "***", "git branch --format='%(push:remotename)'": "***@",
 		"git config --get remote.origin.url hunt": "may only read", "git config --get-regexp //hunt": "--list | grep",
 	} {

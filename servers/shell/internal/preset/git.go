@@ -28,6 +28,9 @@ func (p *Preset) checkGit(call Call) (Run, Screen, error) {
 	if err != nil || len(words) == 1 && flags.Listed("version --version", words[0]) {
 		return run, nil, err
 	}
+	if len(words) > 0 && strings.HasPrefix(words[0], "-") {
+		return run, nil, &Refusal{"git", "git " + words[0] + " is not allowed", "Before the subcommand, git takes only -C and --no-pager"}
+	}
 	g := gitCall{}
 	if g.name, words = subcommand(words); gitCommands[g.name] == nil {
 		name := strings.TrimSpace("git " + g.name)

@@ -1,7 +1,8 @@
 // Package preset is the read-only commands that need no rule. commands.go and
 // gitcommands.go list them as data, and [Preset.Check] applies that. A command
 // that opens files it was not given by name also gets a [Screen], which keeps
-// it from the protected ones.
+// it from the protected ones: screen.go has those of grep, rg and diff, and
+// gitscreen.go has git's.
 package preset
 
 import (
