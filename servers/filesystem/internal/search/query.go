@@ -11,8 +11,8 @@ import (
 	"github.com/mcpkit/mcpkit/pkg/fault"
 )
 
-// maxProgram bounds a compiled pattern, and so the time that one byte can take.
-const maxProgram = 20_000
+// maxSteps bounds a compiled pattern, and so the time that one byte can take.
+const maxSteps = 20_000
 
 // A Query says which lines match. It is safe for concurrent use.
 type Query struct {
@@ -35,7 +35,7 @@ func Compile(pattern string, isRegex, ignoreCase bool) (*Query, error) {
 	if strings.Contains(pattern, "\n") || needsLineBreak(tree) {
 		return nil, fault.InvalidArgument.Errorf("a pattern matches within one line, and this one has a line break").Hint("Search for one of its lines, with context")
 	}
-	program, err := compile(tree)
+	program, err := syntax.Compile(tree.Simplify())
 	if err != nil {
 		return nil, err
 	}
@@ -49,12 +49,20 @@ func Compile(pattern string, isRegex, ignoreCase bool) (*Query, error) {
 	return q, nil
 }
 
-func compile(tree *syntax.Regexp) (*syntax.Prog, error) {
-	program, err := syntax.Compile(tree.Simplify())
-	if err != nil || len(program.Inst) > maxProgram {
-		return nil, fault.TooLarge.Errorf("the pattern is over %d steps with its repeats written out", maxProgram).Hint("Use smaller repeat counts")
+// steps returns about how many instructions a pattern compiles to.
+func steps(re *syntax.Regexp) int {
+	n := 0
+	for _, sub := range re.Sub {
+		n += steps(sub)
 	}
-	return program, nil
+	switch re.Op {
+	case syntax.OpLiteral:
+		return len(re.Rune)
+	case syntax.OpRepeat:
+		return n * max(re.Min, re.Max, 1)
+	default:
+		return n + 1
+	}
 }
 
 // needsLineBreak reports whether every match of a pattern holds one.
@@ -69,9 +77,6 @@ func needsLineBreak(re *syntax.Regexp) bool {
 // of each file in which the pattern could match, and perhaps of others.
 func CompileLoose(pattern string, isRegex bool) (*Query, error) {
 	tree, err := parse(pattern, isRegex, false)
-	if err == nil && isRegex {
-		_, err = compile(tree)
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -91,6 +96,9 @@ func parse(pattern string, isRegex, ignoreCase bool) (*syntax.Regexp, error) {
 	tree, err := syntax.Parse(pattern, flags)
 	if err != nil {
 		return nil, fault.InvalidArgument.Errorf("%w", err).Hint("The syntax is RE2, without look-around or backreferences; leave regex out for plain text")
+	}
+	if isRegex && steps(tree) > maxSteps {
+		return nil, fault.TooLarge.Errorf("the pattern is over %d steps with its repeats written out", maxSteps).Hint("Use smaller repeat counts")
 	}
 	return tree, nil
 }
