@@ -59,7 +59,7 @@ func (s *server) searchContent() common.Tool {
 func whyNone(outcome search.Outcome, glob, pattern string, isRegex bool) string {
 	switch {
 	case glob != "" && !outcome.MetFile:
-		return ". No file matches the glob: one with a slash starts at path, and ** crosses folders"
+		return ". No file matches the glob" + slashHint(glob)
 	case !isRegex && strings.ContainsAny(pattern, `|\*^$[`):
 		return ". The pattern was taken as plain text; set regex=true for a regular expression"
 	}

@@ -50,10 +50,18 @@ func (s *server) searchFiles() common.Tool {
 				return f.Join(e.Name), true, nil
 			},
 		}.Run(ctx, start, func(path string) bool { return page.add(func() string { return printable(path) }) })
-		none := "No matches found"
+		none := "No matches found" + slashHint(args.Pattern)
 		if !strings.ContainsAny(args.Pattern, "*?[{/") {
 			none += ". For part of a name, use *" + printable(args.Pattern) + "*"
 		}
 		return page.finish(none, skipped, err)
 	})
+}
+
+// slashHint follows the news that a glob matched nothing.
+func slashHint(glob string) string {
+	if !strings.Contains(strings.TrimSuffix(glob, "/"), "/") || strings.HasPrefix(glob, "**/") {
+		return ""
+	}
+	return ". A glob with a slash starts at path; begin it with **/ for any depth"
 }

@@ -60,6 +60,7 @@ func TestWalksFollowGit(t *testing.T) {
 		servertest.Lacks(t, f.Text("search_files", args{"path": ".", "pattern": "*.py", "excludePatterns": []string{exclude}}), "b.py")
 	}
 	servertest.Contains(t, f.Text("search_files", args{"path": ".", "pattern": "keep"}), "No matches found", "*keep*")
+	servertest.Contains(t, f.Text("search_files", args{"path": ".", "pattern": "m/*.py"}), "No matches found", "begin it with **/")
 }
 
 func TestATreeStaysCompleteAtTheTop(t *testing.T) {
