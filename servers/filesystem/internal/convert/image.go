@@ -102,12 +102,14 @@ func writeFitted(out io.Writer, file *io.SectionReader) error {
 	}
 }
 
-// shrink at most halves the picture in each step, so that every pixel counts.
+// shrink at most about halves the picture in each step, so that every pixel counts.
 func shrink(picture image.Image, side int) *image.RGBA {
 	full := picture.Bounds().Size()
 	longest := max(full.X, full.Y, 1)
 	for step := longest; ; {
-		step = max(min(side, longest), (step+1)/2)
+		if step = (step + 1) / 2; step <= side+side/10 { // a phone's 4,032 pixels take one step
+			step = min(side, longest)
+		}
 		smaller := image.NewRGBA(image.Rect(0, 0, max(1, full.X*step/longest), max(1, full.Y*step/longest)))
 		scale(smaller, picture)
 		if picture = smaller; step <= side {
