@@ -80,6 +80,7 @@ func (p *Page) Add(line string) bool {
 	if len(line) >= p.Room() {
 		return false
 	}
+	p.text.Grow(len(line) + 1) // doubles, where appending adds a quarter
 	p.text.WriteString(line)
 	p.text.WriteByte('\n')
 	return true

@@ -44,6 +44,7 @@ func TestBadSettingsNameTheFix(t *testing.T) {
 		"--units":                       "needs an argument",
 		"--units=kelvin":                "metric, imperial",
 		"--keep=soon":                   "such as 500ms",
+		"--cap=0":                       "above 0",
 		"--cap=-1":                      "such as 4096",
 		"${HOME}/x":                     "did not expand",
 		"--max-result-bytes=10":         "from 1 KiB",
