@@ -121,6 +121,8 @@ type names struct {
 	deny, denyAbsolute, allow, secret, notSecret, runLater, notRunLater ruleSet
 	// leading has the folders in the built-in globs, such as .vscode.
 	leading map[string]bool
+	// spanning has the folders that begin a glob with "**", which bear on any depth.
+	spanning []string
 	// hasPathGlobs says that an operator's glob covers more than one name.
 	hasPathGlobs bool
 }
@@ -133,7 +135,9 @@ func compileNames(flags Names) (n *names, err error) {
 	}
 	for _, glob := range slices.Concat(secretGlobs, runLaterGlobs) {
 		if strings.Contains(glob, "**") {
-			continue // these lie in .git, which is protected itself
+			first, _, _ := strings.Cut(fold(glob), "/")
+			n.spanning = append(n.spanning, first)
+			continue
 		}
 		for name, rest, ok := strings.Cut(glob, "/"); ok; name, rest, ok = strings.Cut(rest, "/") {
 			n.leading[fold(name)] = true
@@ -194,7 +198,8 @@ func (v verdict) protection() (Protection, *rule) {
 // isNeutral reports whether a path with this verdict surely has no bearing on
 // how anything at or inside it is protected.
 func (n *names) isNeutral(v verdict, path []string) bool {
-	return v == verdict{} && !n.hasPathGlobs && (len(path) == 0 || !n.leading[path[len(path)-1]])
+	isSpanning := func(name string) bool { return slices.Contains(n.spanning, name) }
+	return v == verdict{} && !n.hasPathGlobs && (len(path) == 0 || !n.leading[path[len(path)-1]]) && !slices.ContainsFunc(path, isSpanning)
 }
 
 // judge returns the verdict on the folded names of a path in root. Names down to

@@ -168,3 +168,15 @@ func TestAMoveIsJudgedAlikeWithoutLookingInside(t *testing.T) {
 		t.Errorf("only %d moved and %d refused", moved, refused)
 	}
 }
+
+func TestAMoveInARootInsideGitKeepsItsSecrets(t *testing.T) {
+	top := servertest.Tree(t, map[string]string{".git/modules/a/config": hidden})
+	guard := newGuard(t, safepath.Config{Writable: []string{filepath.Join(top, ".git")}})
+	src, err := guard.ResolveLink("modules", safepath.Write)
+	must(t, err)
+	dst, err := guard.ResolveLink("open", safepath.Write)
+	must(t, err)
+	if err := src.Move(t.Context(), dst); !errors.Is(err, fault.Denied) {
+		t.Errorf("got %v", err)
+	}
+}
