@@ -41,6 +41,9 @@ func (p Path) orMissing(err error) error {
 // nearest mends the spelling of a path's first missing name. It returns "" unless
 // that gives a path that exists and may be read.
 func (p Path) nearest() string {
+	if p.isLinked { // the real path would get around what the link's name protects
+		return ""
+	}
 	// at goes up to the last folder that exists.
 	at, rest := p, ""
 	for range maxMissingNames {

@@ -43,6 +43,8 @@ type Path struct {
 	// there. No tool can swap the folders above it.
 	base  string
 	steps []string
+	// isLinked says that a link inside the roots led here.
+	isLinked bool
 }
 
 // Resolve checks a path, following all its links. "~" is the user's home, and
@@ -82,7 +84,7 @@ func (g *Guard) resolve(name string, access Access, followLast bool) (Path, erro
 			}
 		}
 		if at, ok := g.place(end.aliases[i]); ok {
-			p.guard = p.guard.knowing(p.Real, at.Real, at.Root.Real)
+			p.guard, p.isLinked = p.guard.knowing(p.Real, at.Real, at.Root.Real), true
 		}
 	}
 	if err := p.check(name, access); err != nil {

@@ -272,6 +272,8 @@ func TestALinkedFolderProtectsAsItsNameWould(t *testing.T) {
 	servertest.Contains(t, f.Text("replace_in_files", args{"path": ".vscode", "pattern": "task", "replacement": ""}), "Nothing was replaced", "read-only")
 	f.Fails(fault.Denied, "replace_in_files", args{"path": ".vscode/tasks.json", "pattern": "task", "replacement": ""})
 	f.holds("dots/code/tasks.json", "task")
+	servertest.Lacks(t, f.Fails(fault.NotFound, "read_text_file", args{"path": ".docker/config.jsn"}), "config.json")
+	servertest.Lacks(t, f.Fails(fault.NotFound, "edit_file", edits(".vscode/task.json", "task", "")), "tasks.json")
 
 	inside := f.another(f.at(".docker"), f.at(".config"))
 	inside.Fails(fault.Denied, "read_text_file", args{"path": "config.json"})
