@@ -27,7 +27,7 @@ type settings struct {
 	safepath.Names
 	UndoSize  common.Size   `flag:"undo-size" default:"1GiB" help:"How much the undo journal holds; the oldest changes make room"`
 	UndoAge   time.Duration `flag:"undo-age" default:"336h" help:"How long a change can be undone"`
-	IndexSize common.Size   `flag:"index-size" default:"64MiB" min:"0" help:"Memory for the index that speeds up repeated searches; 0 turns it off"`
+	IndexSize common.Size   `flag:"index-size" default:"128MiB" min:"0" help:"Memory for the index that speeds up repeated searches; 0 turns it off"`
 	Convert   string        `flag:"convert" enum:"document|image" value:"KIND" help:"Convert the file on standard input and exit. The server runs itself this way"`
 }
 

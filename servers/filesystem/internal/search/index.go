@@ -57,9 +57,10 @@ type entry struct {
 
 func (e *entry) size() int64 { return entryBytes + 8*int64(len(e.filter)) }
 
-// NewIndex returns an empty index that builds until ctx ends.
-func NewIndex(ctx context.Context, maxBytes int64) *Index {
-	return &Index{ctx: ctx, maxBytes: maxBytes, entries: map[fileID]*entry{}, fullAt: -recentSearches}
+// NewIndex returns an empty index that builds until ctx ends. Its entries get
+// half of memory, as the heap grows to twice what is in use before it is collected.
+func NewIndex(ctx context.Context, memory int64) *Index {
+	return &Index{ctx: ctx, maxBytes: memory / 2, entries: map[fileID]*entry{}, fullAt: -recentSearches}
 }
 
 // A lookup is one search's use of the index.

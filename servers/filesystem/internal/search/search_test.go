@@ -122,11 +122,12 @@ func TestTheIndexIsUsedAndNeverStale(t *testing.T) {
 		}
 		return names
 	}
-	index, small := NewIndex(t.Context(), 1<<20), NewIndex(t.Context(), 10*entryBytes)
+	const smallBytes = 20 * entryBytes
+	index, small := NewIndex(t.Context(), 1<<20), NewIndex(t.Context(), smallBytes)
 	find(index, "first")
 	find(small, "first")
 	servertest.Eventually(t, "the builds", func() bool { return !index.isBuilding.Load() && !small.isBuilding.Load() })
-	if len(index.entries) != len(files) || len(small.entries) == 0 || small.bytes > small.maxBytes {
+	if len(index.entries) != len(files) || len(small.entries) == 0 || 2*small.bytes > smallBytes {
 		t.Fatalf("%d entries; in the small index %d, of %d bytes", len(index.entries), len(small.entries), small.bytes)
 	}
 	info, _ := file.Stat()
