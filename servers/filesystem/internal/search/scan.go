@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"sync"
 
 	"github.com/mcpkit/mcpkit/pkg/fault"
@@ -71,6 +72,9 @@ func (q *Query) Scan(ctx context.Context, file io.ReaderAt, size int64, around i
 
 // begin fills the buffer, and returns a reader of the rest of the text.
 func (s *scanner) begin(file io.ReaderAt, size int64) (rest io.Reader, atEnd bool, err error) {
+	if size == 0 { // files in /proc claim to be empty
+		size = math.MaxInt64
+	}
 	n, err := file.ReadAt(s.own[:min(size, bufferBytes/4)], 0)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, false, err
