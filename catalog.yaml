@@ -291,7 +291,7 @@ servers:
         env: MCP_FILESYSTEM_INDEX_SIZE
         type: size
         value: SIZE
-        default: 64MiB
+        default: 128MiB
         description: Memory for the index that speeds up repeated searches; 0 turns it off
       - name: convert
         env: MCP_FILESYSTEM_CONVERT

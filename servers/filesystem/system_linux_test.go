@@ -156,6 +156,28 @@ func TestAFullDisk(t *testing.T) {
 	f.Text("delete_file", args{"path": "large", "permanent": true})
 }
 
+func TestUndoMovesOnWhenTheJournalIsFull(t *testing.T) {
+	f := serveUnshared(t, files{"state/": "", "0": "text"}, "mount -t tmpfs -o size=64k none state")
+	const moves = 20 // their undos take more than is left of a block
+	for i := range moves {
+		f.Text("move_file", args{"source": fmt.Sprint(i), "destination": fmt.Sprint(i + 1)})
+	}
+	_ = os.WriteFile(f.at("state/filler"), make([]byte, 64<<10), 0o600) // as much as fits
+	for id := moves; id > 0; id-- {
+		servertest.Contains(t, f.Text("undo_change", nil), fmt.Sprintf("Undid change %d:", id))
+	}
+	f.holds("0", "text")
+	f.Fails(fault.NotFound, "undo_change", nil)
+}
+
+func TestAFileThatClaimsToBeEmptyIsRead(t *testing.T) {
+	f := serve(t, files{"empty": ""}, "--read-only-dir", "/proc/sys/kernel")
+	const path = "/proc/sys/kernel/ostype"
+	equal(t, f.Text("read_text_file", args{"path": path}), "Linux\n")
+	equal(t, f.Text("search_content", args{"path": path, "pattern": "Linux"}), path+":1:Linux")
+	equal(t, f.Text("search_content", args{"path": "empty", "pattern": "^", "regex": true}), "No matches found")
+}
+
 func TestCallsLeaveNoDescriptorOpen(t *testing.T) {
 	f := serve(t, wordTree(), "--max-result-bytes", "1KiB")
 	open := func() int {

@@ -23,9 +23,10 @@ const (
 )
 
 // A ledger spares each change a look at all the others. Pruning rebuilds it.
+// Its Version keeps an older release from changing a newer journal.
 type ledger struct {
 	Version, LastID int64
-	// Bytes may be too high, until the next pruning.
+	// Bytes may be too high, until the next pruning. PrunedAt is in Unix nanoseconds.
 	Bytes, PrunedAt int64
 }
 
@@ -83,17 +84,19 @@ func (j *Journal) prune(l *ledger, wanted int64) error {
 	isKept := map[int]bool{}
 	err := j.eachVolume(func(v volume) bool {
 		ids := v.newestFirst()
+		var dropped []int
 		for _, id := range ids {
 			l.LastID = max(l.LastID, int64(id))
 			if r := v.record(id); r != nil && j.isRecent(r) && l.Bytes+r.Bytes <= room {
 				l.Bytes, isKept[id] = l.Bytes+r.Bytes, true
 			} else if r != nil {
-				room = 0
-				j.forget(r)
+				room, dropped = 0, append(dropped, id)
 			}
 		}
 		if len(ids) > 0 && !slices.ContainsFunc(ids, func(id int) bool { return isKept[id] }) {
 			_ = os.Remove(j.volume(ids[0])) // the next pruning tries again
+		} else if len(dropped) > 0 {
+			_ = j.blank(dropped...) // likewise
 		}
 		return true
 	})

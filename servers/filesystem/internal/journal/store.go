@@ -19,12 +19,19 @@ import (
 	"github.com/mcpkit/mcpkit/pkg/safepath"
 )
 
-// The journal is one folder, with a lock and a [ledger]. For change 7 it holds:
+// The journal is one folder. With change 7 in it, it holds:
 //
-//	records/0  lines of "7 " and its record in JSON; the last whole one counts
-//	7.steps    its steps, if they are many; see [aside]
+//	lock       empty; locked during a change or an undo
+//	ledger     the fields of a [ledger], as little-endian 64-bit integers
+//	records/0  for changes 0 to 31, lines of a number, a space and a [record] in
+//	           JSON; a change's last whole line counts, and a forgotten one's are blank
+//	7.steps    a JSON array of all its steps but the last, if they are many; see [aside]
 //	7.0.old    what step 0 replaced or removed
-//	7.0.new    what step 0 writes in place, by which a half-written file is known
+//	7.0.new    what step 0 appended, or its new content if that or the undo is
+//	           written in place, by which a half-written file is known
+//
+// perVolume and the text of [safepath.Path.Digest] are part of the format too.
+// Every later release must undo what an earlier one wrote.
 const (
 	formatVersion = 1
 	lockName      = "lock"
@@ -84,7 +91,7 @@ func (j *Journal) newCopy(id, step int) string {
 	return filepath.Join(j.dir, fmt.Sprintf("%d.%d.new", id, step))
 }
 
-// save appends the record's present state. One without steps ends the change's history.
+// save appends the record's present state.
 func (j *Journal) save(r *record) error {
 	stored := *r
 	if r.Aside.Steps > 0 {
@@ -120,12 +127,36 @@ func (j *Journal) load(id int) (volume, error) {
 	}
 	v := make(volume, perVolume)
 	for line := range bytes.Lines(content) {
-		number, encoded, _ := bytes.Cut(line, []byte{' '})
-		if n, err := strconv.Atoi(string(number)); err == nil && n/perVolume == id/perVolume {
+		if n, encoded, ok := cutNumber(line); ok && n/perVolume == id/perVolume {
 			v[n] = append(v[n], encoded)
 		}
 	}
 	return v, nil
+}
+
+func cutNumber(line []byte) (id int, encoded []byte, ok bool) {
+	number, encoded, _ := bytes.Cut(line, []byte{' '})
+	id, err := strconv.Atoi(string(number))
+	return id, encoded, err == nil
+}
+
+// blank overwrites the records of some changes in one volume, which unlike an
+// append works on a full disk. Their numbers stay, so that none is given again.
+func (j *Journal) blank(ids ...int) error {
+	file, err := os.OpenFile(j.volume(ids[0]), os.O_RDWR|unpolled, 0)
+	if err != nil {
+		return err
+	}
+	content, err := io.ReadAll(file)
+	end := 0
+	for line := range bytes.Lines(content) {
+		end += len(line)
+		if id, encoded, ok := cutNumber(line); ok && err == nil && slices.Contains(ids, id) {
+			spaces := bytes.Repeat([]byte{' '}, len(bytes.TrimSuffix(encoded, []byte{'\n'})))
+			_, err = file.WriteAt(spaces, int64(end-len(encoded)))
+		}
+	}
+	return errors.Join(err, file.Close())
 }
 
 // record returns nil for a change that is forgotten or damaged.
@@ -177,7 +208,7 @@ func (j *Journal) dropCopies(r *record) {
 }
 
 func (j *Journal) forget(r *record) {
-	_ = j.save(&record{ID: r.ID}) // on a full disk it stays, with nothing to restore
+	_ = j.blank(r.ID) // or else it stays, with nothing to restore
 	j.dropCopies(r)
 }
 
