@@ -62,6 +62,8 @@ type File struct {
 	// data as JSON.
 	root   hujson.Value
 	source []byte
+	// strict says that text is standard JSON.
+	strict bool
 	// named holds the members of each object that has been searched.
 	named map[*hujson.Value]map[string]*hujson.ObjectMember
 	// statements are those of a TOML file.

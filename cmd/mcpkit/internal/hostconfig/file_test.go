@@ -102,3 +102,20 @@ func TestExpand(t *testing.T) {
 		t.Error("a variable that is not set was accepted")
 	}
 }
+
+func TestAProjectsHistoryIsPassedOverAndKept(t *testing.T) {
+	const projects = `{"projects": {"/a": {"history": [{"x": "}"},` + "\n" + `{}], "none": [], "mcpServers": {"s": {"args": ["y"]}}}}`
+	f, err := Parse("a.json", []byte(projects+"}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if entries, err := f.Entries("projects", "/a", UsualKey); err != nil || len(entries) != 1 || entries[0].Line != 2 || len(entries[0].Args) != 1 {
+		t.Errorf("got %+v: %v", entries, err)
+	}
+	if f, err = f.Set(UsualKey, "new", Definition{Command: "c"}); err != nil || !strings.HasPrefix(string(f.Text()), projects) {
+		t.Errorf("the edit changed the projects: %v", err)
+	}
+	if _, err := Parse("a.json", []byte(strings.Replace(projects, `"x":`, `"x"`, 1)+"}")); err == nil {
+		t.Error("a broken history passed")
+	}
+}

@@ -25,6 +25,7 @@ func (f *File) parseJSON() (err error) {
 	if err := f.checkJSONSize(); err != nil {
 		return err
 	}
+	text, f.strict = skim(text)
 	if f.root, err = hujson.Parse(text); err != nil {
 		var line, column int
 		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &line, &column) // its only form
@@ -36,6 +37,44 @@ func (f *File) parseJSON() (err error) {
 		return f.errorAt(f.position(f.root.StartOffset), "the file is not a JSON object", "Start it with { and end it with }")
 	}
 	return nil
+}
+
+// skim reports whether text is standard JSON. If so, it blanks what Claude Code
+// keeps for each project beside its servers, which can be megabytes that hujson
+// is slow to parse. Offsets stay as they are.
+func skim(text []byte) (skimmed []byte, strict bool) {
+	const inProject = 3
+	d := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true))
+	var spans [][2]int64
+	for {
+		var err error
+		if kind := d.PeekKind(); d.StackDepth() < inProject || kind != '{' && kind != '[' {
+			_, err = d.ReadToken()
+		} else {
+			var value jsontext.Value
+			value, err = d.ReadValue()
+			if at := d.StackPointer(); jsontext.Pointer("/projects").Contains(at) && at.LastToken() != UsualKey {
+				spans = append(spans, [2]int64{d.InputOffset() - int64(len(value)) + 1, d.InputOffset() - 1})
+			}
+		}
+		if err != nil {
+			return text, false
+		} else if d.StackDepth() == 0 {
+			break
+		}
+	}
+	if _, err := d.ReadToken(); !errors.Is(err, io.EOF) {
+		return text, false
+	}
+	if len(spans) > 0 {
+		text = bytes.Clone(text)
+	}
+	for _, span := range spans {
+		for i := span[0]; i < span[1]; i++ {
+			text[i] = ' '
+		}
+	}
+	return text, true
 }
 
 // explainJSON names the likely mistake from the parser's complaint and the
@@ -118,7 +157,7 @@ func commentLength(text []byte) int {
 // Extensions returns where a JSON file has its first comment and its first
 // trailing comma, which strict parsers refuse. A zero Line means nowhere.
 func (f *File) Extensions() (comment, comma Position) {
-	if IsTOML(f.Path) || jsontext.Value(f.text).IsValid(jsontext.AllowDuplicateNames(true)) {
+	if IsTOML(f.Path) || f.strict {
 		return comment, comma
 	}
 	var comments, commas []int
