@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"reflect"
 	"slices"
 
 	"go.yaml.in/yaml/v4"
@@ -19,7 +20,7 @@ func Add(name string, data []byte, token Token) (edited []byte, secret string, e
 	if secret, err = token.issue(); err != nil {
 		return nil, "", err
 	}
-	edited, err = edit(name, data, func(tokens []Token, list *yaml.Node) error {
+	edited, err = edit(name, data, token.Name, func(tokens []Token, list *yaml.Node) error {
 		if slices.ContainsFunc(tokens, token.sharesName) {
 			return fmt.Errorf("%s has a token named %s: %w", name, token.Name, fs.ErrExist)
 		}
@@ -35,7 +36,7 @@ func Renew(name string, data []byte, token Token, setReadOnly bool) (edited []by
 	if secret, err = token.issue(); err != nil {
 		return nil, "", err
 	}
-	edited, err = edit(name, data, func(tokens []Token, list *yaml.Node) error {
+	edited, err = edit(name, data, token.Name, func(tokens []Token, list *yaml.Node) error {
 		first := slices.IndexFunc(tokens, token.sharesName)
 		if first < 0 {
 			return appendTo(list, token)
@@ -56,7 +57,7 @@ func Renew(name string, data []byte, token Token, setReadOnly bool) (edited []by
 
 // Remove returns the file's data without the tokens of one caller.
 func Remove(name string, data []byte, caller string) ([]byte, error) {
-	return edit(name, data, func(tokens []Token, list *yaml.Node) error {
+	return edit(name, data, caller, func(tokens []Token, list *yaml.Node) error {
 		if removeIf(list, func(i int) bool { return tokens[i].Name == caller }); len(list.Content) == len(tokens) {
 			return fmt.Errorf("%s has no token named %s", name, caller)
 		}
@@ -82,7 +83,8 @@ func appendTo(list *yaml.Node, token Token) error {
 	return entry.Encode(token)
 }
 
-func edit(name string, data []byte, change func(tokens []Token, list *yaml.Node) error) ([]byte, error) {
+// edit refuses a change that reaches any token but the caller's.
+func edit(name string, data []byte, caller string, change func(tokens []Token, list *yaml.Node) error) ([]byte, error) {
 	tokens, err := Parse(name, data)
 	if err != nil {
 		return nil, err
@@ -117,8 +119,16 @@ func edit(name string, data []byte, change func(tokens []Token, list *yaml.Node)
 	}
 	mendAliases(root, map[*yaml.Node]bool{})
 	edited, err := yaml.Dump(&document, yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1))
-	if err == nil {
-		_, err = Parse(name, edited)
+	if err != nil {
+		return nil, err
+	}
+	after, err := Parse(name, edited)
+	if own := (Token{Name: caller}).sharesName; err == nil && !slices.EqualFunc(slices.DeleteFunc(tokens, own), slices.DeleteFunc(after, own), isSame) {
+		return nil, fmt.Errorf("%s has another token that takes its settings from %s, and would change too; edit it by hand", name, caller)
 	}
 	return edited, err
+}
+
+func isSame(a, b Token) bool {
+	return reflect.DeepEqual(a, b) // a nil list is not an empty one
 }

@@ -132,6 +132,15 @@ func TestRenewingChangesOnlyWhatIsAsked(t *testing.T) {
 	}
 }
 
+func TestRenewingWidensNoOtherToken(t *testing.T) {
+	data := fmt.Appendf(nil, "tokens:\n- &base {name: a, sha256: %s, tools: [x]}\n- {<<: *base, name: b, sha256: %s}\n", tokenfile.Hash("a"), tokenfile.Hash("b"))
+	_, _, err := tokenfile.Renew("f", data, tokenfile.Token{Name: "a", Tools: []string{"*"}}, false)
+	servertest.Contains(t, fmt.Sprint(err), "would change too")
+	if _, _, err := tokenfile.Renew("f", data, tokenfile.Token{Name: "a"}, false); err != nil {
+		t.Error(err)
+	}
+}
+
 // FuzzEdit checks that adding and removing a token leaves the others as they were.
 func FuzzEdit(f *testing.F) {
 	for _, seed := range []string{"", "tokens: [] # none", formatOne, annotated} {
