@@ -111,7 +111,8 @@ func (s sample) mayNameSome(i int) bool {
 func (s sample) startsWithValues() bool {
 	for i, cell := range s[0].cells {
 		comesAgain := func(r record) bool { return bytes.Equal(r.cell(i), cell) && !sameCells(r, s[0]) }
-		if bytes.IndexByte(cell, '@') > 0 || bytes.Contains(cell, []byte("://")) || len(cell) > 0 && slices.ContainsFunc(s[1:], comesAgain) {
+		isAddress := bytes.IndexByte(cell, '@') > 0 && !bytes.Contains(cell, []byte(" @")) || bytes.Contains(cell, []byte("://"))
+		if isAddress || len(cell) > 0 && !isYear(cell) && slices.ContainsFunc(s[1:], comesAgain) {
 			return !hasUsualName(s[0])
 		}
 	}

@@ -136,6 +136,8 @@ var cases = [][3]string{
 	{"Staff,,\nName,Town,Team\nBo,Oslo,Red\n", "Name,Town,Team / 'Bo','Oslo','Red'"},
 	{"Staff,,\n,,\nWho,Town,Team\nBo,Oslo,Red\n", "Who,Town,Team / 'Bo','Oslo','Red'"},
 	{"Staff,,\nWho,Town,Team\nBo,Oslo,Red\n", "Who,Town,Team / 'Bo','Oslo','Red'", `If "Staff" is the header, a row is missing`},
+	{"Sales,,\nArea,2023,2024\nN,1,2\nS,2023,4\n", "Area,2023,2024 / 'N',1,2 / 'S',2023,4", `If "Sales" is the header`},
+	{"Staff,,\nWho,Role @ work,Team\nBo,Vet,Red\n", "Who,Role @ work,Team / 'Bo','Vet','Red'", `If "Staff" is the header`},
 	{"date,b\n45316,x\n", "date,b / 45316,'x'", "day numbers"},
 
 	{"a,b\n\"x\ny\",1\nSmith, Al,2\nz,3\n", "", "line 4 has 3 values"},
