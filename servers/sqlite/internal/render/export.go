@@ -20,7 +20,8 @@ import (
 const (
 	// rowsPerReport is how often an export tells of its progress.
 	rowsPerReport = 4096
-	longestEscape = len(`\u0000`)
+	// longRow is in bytes, and also leaves a long line room for names and numbers.
+	longRow = 1 << 20
 )
 
 // An Export is a file of whole rows, as CSV or JSON Lines.
@@ -39,8 +40,11 @@ func Write(w io.Writer, format Format, stmt *engine.Stmt, progress func(rows int
 	appendRow := e.appendObject
 	var line []byte
 	write := func(row []engine.Value, size int) error {
-		// To grow a long line bit by bit would take several times its size.
-		line = append(appendRow(slices.Grow(line[:0], longestEscape*size), row), '\n')
+		if size > longRow {
+			// To grow a long line bit by bit would take several times its size.
+			line = slices.Grow(line[:0], escapedSize(row, format)+longRow)
+		}
+		line = append(appendRow(line[:0], row), '\n')
 		_, err := out.Write(line)
 		return err
 	}
@@ -71,6 +75,21 @@ func Write(w io.Writer, format Format, stmt *engine.Stmt, progress func(rows int
 		return nil, fault.Unavailable.Errorf("cannot write the file: %w", cmp.Or(errors.Unwrap(err), err)).Hint("Check the free space there")
 	}
 	return e, stmt.Err()
+}
+
+// escapedSize is the most that a row's texts and blobs take in a file.
+func escapedSize(row []engine.Value, format Format) (size int) {
+	for _, v := range row {
+		if size += 2 * len(v.Bytes); format == CSV || v.Kind != engine.Text {
+			continue
+		}
+		for _, b := range v.Bytes {
+			if b < ' ' {
+				size += len(`\u0000`) - 2
+			}
+		}
+	}
+	return size
 }
 
 func (e *Export) appendObject(line []byte, row []engine.Value) []byte {
