@@ -32,11 +32,11 @@ func TestAnswersAreExact(t *testing.T) {
 			`SELECT "Name" FROM "Genre" WHERE Name REGEXP '^(?i)r.ck$'`:                         "Name\nRock",
 			"SELECT median(x) a, median(iif(x < 3, x, NULL)) b, median(NULL) c FROM t":          "a | b | c\n2.0 | 1.5 | NULL",
 			"SELECT median(x) OVER (ORDER BY x DESC ROWS 1 PRECEDING) m FROM t":                 "m\n3.0\n2.5\n1.5",
-			`SELECT "a" FROM old`:                                  "a\nas text",
-			"SELECT body FROM docs WHERE docs MATCH 'fox'":         "body\nred fox",
-			"SELECT id FROM boxes WHERE lo < 1":                    "id\n1",
-			"SELECT printf('%.300000cb', 'a') REGEXP '^a+b$' AS m": "m\n1",
-			"PRAGMA journal_mode":                                  "journal_mode\ndelete",
+			`SELECT "a" FROM old`:                                        "a\nas text",
+			"SELECT body FROM docs WHERE docs MATCH 'fox'":               "body\nred fox",
+			"SELECT id FROM boxes WHERE lo < 1":                          "id\n1",
+			"SELECT printf('%.20000cb', 'a') REGEXP '^a+b$|c{999}' AS m": "m\n1",
+			"PRAGMA journal_mode":                                        "journal_mode\ndelete",
 		} {
 			equal(t, query(s, sql), want)
 		}
@@ -87,24 +87,25 @@ func TestTooManyParams(t *testing.T) {
 func TestMistakesAreExplained(t *testing.T) {
 	s := serve(t, makeDB(t, shop))
 	for sql, want := range map[string]string{
-		"SELECT Nme FROM Genre":                      "Did you mean Name?",
-		`SELECT "Nme" FROM Genre`:                    "Did you mean Name?",
-		`SELECT * FROM Genre WHERE Name = "Rock"`:    "single quotes",
-		"SELECT 'a' REGEXP '('":                      "RE2",
-		"SELECT median(Name) FROM Genre":             "not a number",
-		"SELECT Added FROM Genre":                    "It is in Track, which the query does not read",
-		"SELECT g.Added FROM Genre g, Track":         "It is in Track; check the table or alias",
-		"SELECT Name FROM Genre, Track":              "Put a table or alias before it",
-		"SELECT Name,\n  FROM Genre":                 `It follows "SELECT Name,"`,
-		"SELECT TOP 5 * FROM Genre":                  "LIMIT n",
-		"SELECT year(Added) FROM Track":              "strftime('%Y-%m', d)",
-		"SELECT extract(year FROM Added) FROM Track": "strftime(",
-		"SELECT x::text FROM t":                      "CAST(x AS type)",
-		"SHOW TABLES":                                "list_tables",
-		".schema":                                    "list_tables",
-		"SELECT 'a' REGEXP printf('%.40000c', 'a')":  "can have 32768 bytes",
-		"-- nothing":                                 "no SQL statement",
-		"SELECT 1\x00 WHERE 0":                       "NUL",
+		"SELECT Nme FROM Genre":                         "Did you mean Name?",
+		`SELECT "Nme" FROM Genre`:                       "Did you mean Name?",
+		`SELECT * FROM Genre WHERE Name = "Rock"`:       "single quotes",
+		"SELECT 'a' REGEXP '('":                         "RE2",
+		"SELECT median(Name) FROM Genre":                "not a number",
+		"SELECT Added FROM Genre":                       "It is in Track, which the query does not read",
+		"SELECT g.Added FROM Genre g, Track":            "It is in Track; check the table or alias",
+		"SELECT Name FROM Genre, Track":                 "Put a table or alias before it",
+		"SELECT Name,\n  FROM Genre":                    `It follows "SELECT Name,"`,
+		"SELECT TOP 5 * FROM Genre":                     "LIMIT n",
+		"SELECT year(Added) FROM Track":                 "strftime('%Y-%m', d)",
+		"SELECT extract(year FROM Added) FROM Track":    "strftime(",
+		"SELECT x::text FROM t":                         "CAST(x AS type)",
+		"SHOW TABLES":                                   "list_tables",
+		".schema":                                       "list_tables",
+		"SELECT 'a' REGEXP printf('%.40000c', 'a')":     "can have 32768 bytes",
+		"SELECT 'a' REGEXP printf('(%.99c){999}', 'a')": "can have 32768 bytes",
+		"-- nothing":                                    "no SQL statement",
+		"SELECT 1\x00 WHERE 0":                          "NUL",
 	} {
 		servertest.Contains(t, s.Fails(fault.InvalidArgument, "read_query", args{"query": sql}), want)
 	}
@@ -158,7 +159,7 @@ func TestEndlessQueriesStop(t *testing.T) {
 	t.Parallel()
 	endless := []string{counting + "SELECT count(*) FROM n", counting + "SELECT i FROM n WHERE i = 1"}
 	s := serve(t, ":memory:", "--timeout", "read_query=300ms")
-	for _, sql := range append(endless, "SELECT printf('%.9000000c', 'a') REGEXP '(a?){900}b'") {
+	for _, sql := range append(endless, "SELECT printf('%.200000c', 'a') REGEXP '(a?a?a?a?a?a?a?a?a?a?){900}b'") {
 		servertest.Contains(t, s.Fails(fault.Timeout, "read_query", args{"query": sql}), "was stopped", "--timeout")
 	}
 

@@ -5,16 +5,17 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"regexp/syntax"
 
 	"modernc.org/libc"
 	lib "modernc.org/sqlite/lib"
 )
 
 const (
-	// maxPatternBytes bounds one pattern, and all that a connection keeps compiled.
+	// maxPatternBytes bounds the size of one pattern, and of all that a connection keeps compiled.
 	maxPatternBytes = 32 << 10
-	// longText is the size from which a match is worth stopping halfway.
-	longText = 256 << 10
+	// longMatch is the size of pattern times text from which a match is worth stopping halfway.
+	longMatch = 8 << 20
 )
 
 // matchRegexp is regexp(pattern, text), which `text REGEXP pattern` calls.
@@ -29,7 +30,7 @@ func matchRegexp(tls *libc.TLS, call uintptr, _ int32, args uintptr) {
 	switch {
 	case err != nil:
 		failCall(tls, call, err.Error())
-	case len(text) < longText:
+	case len(text) < longMatch/(compiled.size+1):
 		lib.Xsqlite3_result_int(tls, call, libc.Bool32(compiled.Match(text)))
 	default:
 		lib.Xsqlite3_result_int(tls, call, libc.Bool32(compiled.MatchReader(runesUntil{c.ctx, bytes.NewReader(text)})))
@@ -41,26 +42,54 @@ func matchRegexp(tls *libc.TLS, call uintptr, _ int32, args uintptr) {
 
 // patterns keeps the latest compiled expressions, which are outside SQLite's heap.
 type patterns struct {
-	compiled map[string]*regexp.Regexp
+	compiled map[string]expression
 	bytes    int
 }
 
-func (p *patterns) compile(pattern []byte) (*regexp.Regexp, error) {
-	if compiled := p.compiled[string(pattern)]; compiled != nil {
-		return compiled, nil
+// An expression's size is about its pattern's, with counted repeats written out.
+type expression struct {
+	*regexp.Regexp
+	size int
+}
+
+func (p *patterns) compile(pattern []byte) (e expression, err error) {
+	if known, ok := p.compiled[string(pattern)]; ok {
+		return known, nil
 	}
-	if len(pattern) > maxPatternBytes {
-		return nil, fmt.Errorf("a REGEXP pattern can have %d bytes, and this has %d", maxPatternBytes, len(pattern))
+	if e.size = len(pattern); e.size <= maxPatternBytes {
+		tree, err := syntax.Parse(string(pattern), syntax.Perl)
+		if err != nil {
+			return e, fmt.Errorf("REGEXP takes RE2 syntax: %w", err)
+		}
+		e.size = max(e.size, writtenOut(tree))
 	}
-	if p.bytes += len(pattern); p.compiled == nil || p.bytes > maxPatternBytes {
-		p.compiled, p.bytes = map[string]*regexp.Regexp{}, len(pattern)
+	if e.size > maxPatternBytes {
+		return e, fmt.Errorf("a REGEXP pattern can have %d bytes with its counted repeats written out, and this has %d", maxPatternBytes, e.size)
 	}
-	compiled, err := regexp.Compile(string(pattern))
-	if err != nil {
-		return nil, fmt.Errorf("REGEXP takes RE2 syntax: %w", err)
+	if p.bytes += e.size; p.compiled == nil || p.bytes > maxPatternBytes {
+		p.compiled, p.bytes = map[string]expression{}, e.size
 	}
-	p.compiled[string(pattern)] = compiled
-	return compiled, nil
+	if e.Regexp, err = regexp.Compile(string(pattern)); err == nil {
+		p.compiled[string(pattern)] = e
+	}
+	return e, err
+}
+
+// writtenOut counts characters, classes and operators, each as often as it is repeated.
+func writtenOut(tree *syntax.Regexp) (size int) {
+	for _, part := range tree.Sub {
+		size += writtenOut(part)
+	}
+	switch tree.Op {
+	case syntax.OpLiteral:
+		return len(tree.Rune)
+	case syntax.OpConcat:
+		return size
+	case syntax.OpRepeat:
+		return size * max(1, tree.Min, tree.Max)
+	default:
+		return size + 1
+	}
 }
 
 // runesUntil ends a text early when ctx ends.
