@@ -39,6 +39,23 @@ func TestARepairHidesNoNewBreak(t *testing.T) {
 	}
 }
 
+func TestAParentCanBeRebuiltWithKeysDeferred(t *testing.T) {
+	s := serve(t, makeDB(t, "CREATE TABLE p (id PRIMARY KEY); CREATE TABLE c (x REFERENCES p); INSERT INTO p VALUES (1), (2); INSERT INTO c VALUES (1)"), "--write")
+	const rebuild = `PRAGMA defer_foreign_keys=ON; CREATE TABLE n (id PRIMARY KEY); INSERT INTO n SELECT * FROM p WHERE id >= ?;
+		DROP TABLE p; ALTER TABLE n RENAME TO p; PRAGMA defer_foreign_keys=OFF`
+	servertest.Contains(t, s.Fails(fault.Conflict, "write_query", args{"query": rebuild, "params": "[2]", "destructive": true}), "c.x -> p: 1 row")
+	s.Text("write_query", args{"query": rebuild, "params": "[1]", "destructive": true})
+}
+
+func TestTwoKeysOfOneColumnAreToldApart(t *testing.T) {
+	s := serve(t, makeDB(t, `CREATE TABLE p (a UNIQUE, b UNIQUE); INSERT INTO p VALUES (1, 2);
+		CREATE TABLE c (x REFERENCES p (a) REFERENCES p (b)); INSERT INTO c VALUES (1), (2)`), "--write")
+	for _, column := range []string{"a", "b"} {
+		call := args{"query": "PRAGMA foreign_keys=OFF; UPDATE p SET " + column + " = 5", "destructive": true}
+		servertest.Contains(t, s.Fails(fault.Conflict, "write_query", call), "c.x -> p."+column+": 1 row")
+	}
+}
+
 func TestKeyErrorsNameTheKey(t *testing.T) {
 	path, dir := makeDB(t, flights), servertest.Tree(t, map[string]string{"flight.csv": "origin,goal\n1,2\n1,44\n"})
 	before, s := readFile(t, path), serve(t, path, "--write", "--files", dir)
@@ -62,8 +79,10 @@ func TestKeysAreCheckedAsSQLiteDoes(t *testing.T) {
 	value := func() string { return anyOf(random, "1", "1.0", "'1'", "'01'", "'a'", "'A'") }
 	outcomes := map[bool]int{}
 	for range 300 {
-		script := fmt.Sprintf("CREATE TABLE p (k %s UNIQUE); CREATE TABLE c (k %s REFERENCES p (k)); INSERT INTO p VALUES (%s); INSERT INTO c VALUES (%s), (NULL);",
-			kind(), kind(), value(), value())
+		tables := anyOf(random, "CREATE TABLE p (k %s UNIQUE); CREATE TABLE c (k %s REFERENCES p (k));",
+			"CREATE TABLE p (k %s, PRIMARY KEY (k COLLATE NOCASE)) WITHOUT ROWID; CREATE TABLE c (k %s REFERENCES p);",
+			"CREATE TABLE p (k %s, PRIMARY KEY (k COLLATE BINARY)) WITHOUT ROWID; CREATE TABLE c (k %s REFERENCES p);")
+		script := fmt.Sprintf(tables+"INSERT INTO p VALUES (%s); INSERT INTO c VALUES (%s), (NULL);", kind(), kind(), value(), value())
 		var broken bool
 		run(t, other, "BEGIN;"+script)
 		must(t, other.QueryRow("SELECT count(*) FROM pragma_foreign_key_check").Scan(&broken))

@@ -44,6 +44,7 @@ func TestFailedWritesChangeNothing(t *testing.T) {
 		{insert + "INSERT INTO Track (GenreId) VALUES (99)", fault.Conflict, "Track.GenreId -> Genre.GenreId"},
 		{insert + "INSERT OR ROLLBACK INTO Track (GenreId) VALUES (99)", fault.Conflict, "Track.GenreId -> Genre.GenreId"},
 		{"PRAGMA defer_foreign_keys=ON; INSERT INTO Track (GenreId) VALUES (99)", fault.Conflict, "Track.GenreId -> Genre.GenreId"},
+		{"PRAGMA defer_foreign_keys=ON; INSERT INTO Track (GenreId) VALUES (99); PRAGMA defer_foreign_keys=OFF", fault.Conflict, "Track.GenreId -> Genre.GenreId"},
 		{"BEGIN", fault.Denied, "one transaction"},
 		{"BEGIN;" + insert, fault.Denied, "one transaction"},
 		{insert + "COMMIT", fault.Denied, "one transaction"},

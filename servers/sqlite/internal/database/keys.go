@@ -19,24 +19,32 @@ const maxOrphans = 1_000_000
 // and to rebuild a parent table would cascade to its children.
 type keySwitch struct {
 	conn *engine.Conn
-	// before is nil until keys are first turned off.
+	// before is nil until keys are first turned off or deferred.
 	before census
 	// rebuilt holds the tables that were dropped or renamed, whose rows may have new rowids.
 	rebuilt map[string]bool
 }
 
 func (k *keySwitch) turn(on bool) error {
-	if !on && k.before == nil {
-		keys, err := schema.ForeignKeys(k.conn)
-		if err != nil {
+	if !on {
+		if err := k.remember(); err != nil {
 			return err
 		}
-		if k.before, err = takeCensus(k.conn, keys); err != nil {
-			return err
-		}
-		k.rebuilt = map[string]bool{}
 	}
 	return k.conn.EnforceKeys(on)
+}
+
+// remember notes what is broken already, the first time that SQLite's own check is relaxed.
+func (k *keySwitch) remember() error {
+	if k.before != nil {
+		return nil
+	}
+	keys, err := schema.ForeignKeys(k.conn)
+	if err == nil {
+		k.before, err = takeCensus(k.conn, keys)
+	}
+	k.rebuilt = map[string]bool{}
+	return err
 }
 
 func (k *keySwitch) observe(stmt *engine.Stmt) {
@@ -67,7 +75,7 @@ func (k *keySwitch) check() error {
 			return err
 		}
 		if added := newOrphans(was.rows, now, k.rebuilt[strings.ToLower(key.Child)]); len(added) > 0 {
-			return brokenKey(key, added).Hint("With foreign keys off nothing cascades, but they must hold when the script ends")
+			return brokenKey(key, added).Hint("Foreign keys must hold when the script ends, and while they are off nothing cascades")
 		}
 	}
 	return nil
@@ -83,7 +91,7 @@ type orphans struct {
 }
 
 func keyName(key schema.ForeignKey) string {
-	return strings.ToLower(fmt.Sprintf("%q %q %q", key.Child, key.From, key.Parent))
+	return strings.ToLower(fmt.Sprintf("%q %q %q %q", key.Child, key.From, key.Parent, key.To))
 }
 
 func takeCensus(c *engine.Conn, keys []schema.ForeignKey) (census, error) {
@@ -95,7 +103,7 @@ func takeCensus(c *engine.Conn, keys []schema.ForeignKey) (census, error) {
 		}
 		if room -= len(rows); room < 0 {
 			return nil, fault.TooLarge.Errorf("over %d rows break foreign keys already, as of %s, which is too many to tell from new ones", maxOrphans, key).
-				Hint("Repair them with foreign keys on")
+				Hint("Repair them with foreign keys on, and not deferred")
 		}
 		found[keyName(key)] = orphans{rows, err}
 	}

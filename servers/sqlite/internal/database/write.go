@@ -105,6 +105,10 @@ func (s Script) run(ctx context.Context, c *engine.Conn, outcome *Outcome) error
 				return err
 			}
 			continue
+		case stmt.Does(engine.DeferKeys):
+			if err := keys.remember(); err != nil {
+				return err
+			}
 		}
 		keys.observe(stmt)
 		if err := s.runStatement(stmt, watch); err != nil {

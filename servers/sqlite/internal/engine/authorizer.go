@@ -29,8 +29,10 @@ const (
 	// KeysOn and KeysOff are PRAGMA foreign_keys, which does nothing by itself. See [Conn.EnforceKeys].
 	KeysOn  Verb = -3
 	KeysOff Verb = -4
+	// DeferKeys is PRAGMA defer_foreign_keys. Turned off again, it forgets the keys that were broken.
+	DeferKeys Verb = -5
 	// ignored is a pragma that is accepted and does nothing.
-	ignored Verb = -5
+	ignored Verb = -6
 )
 
 // An Action is something that a statement will do in the main database.
@@ -56,7 +58,7 @@ var (
 		"module_list", "page_count", "page_size", "schema_version", "synchronous", "user_version",
 	}
 	// writablePragmas are undone with the transaction that sets them.
-	writablePragmas = []string{"application_id", "defer_foreign_keys", "user_version"}
+	writablePragmas = []string{"application_id", "user_version"}
 )
 
 // An authorizer sees each part of a statement while it is prepared.
@@ -132,6 +134,8 @@ func (c *Conn) judgePragma(name string, argument uintptr) (Verb, error) {
 		return Pragma, nil
 	case c.options.Write && slices.Contains(writablePragmas, name):
 		return Pragma, nil
+	case c.options.Write && name == "defer_foreign_keys":
+		return DeferKeys, nil
 	case c.options.Write && name == "foreign_keys":
 		if slices.Contains([]string{"1", "on", "true", "yes"}, strings.ToLower(libc.GoString(argument))) {
 			return KeysOn, nil

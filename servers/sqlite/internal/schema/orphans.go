@@ -26,9 +26,10 @@ func (k ForeignKey) Orphans(c *engine.Conn, limit int) (orphans []Orphan, err er
 	}
 	check.Close()
 	primary, err := primaryKey(c, k.Child)
-	if err == nil && len(k.To) == 0 {
-		k.To, err = primaryKey(c, k.Parent)
+	if err != nil {
+		return nil, err
 	}
+	targets, err := k.targets(c)
 	if err != nil {
 		return nil, err
 	}
@@ -36,10 +37,10 @@ func (k ForeignKey) Orphans(c *engine.Conn, limit int) (orphans []Orphan, err er
 	for _, from := range k.From {
 		broken = append(broken, "c."+sqltext.Quote(from)+" NOTNULL")
 	}
-	if c.HasTable(k.Parent) && len(k.To) == len(k.From) {
+	if c.HasTable(k.Parent) && len(targets) == len(k.From) {
 		for i, from := range k.From {
 			// The plus leaves the comparison to the parent's type and collation.
-			matches = append(matches, "p."+sqltext.Quote(k.To[i])+" = +c."+sqltext.Quote(from))
+			matches = append(matches, "p."+targets[i]+" = +c."+sqltext.Quote(from))
 		}
 		broken = append(broken, fmt.Sprintf("NOT EXISTS (SELECT 1 FROM main.%s p WHERE %s)", sqltext.Quote(k.Parent), strings.Join(matches, " AND ")))
 	}
@@ -47,6 +48,25 @@ func (k ForeignKey) Orphans(c *engine.Conn, limit int) (orphans []Orphan, err er
 		literals(k.From), cmp.Or(literals(primary), "quote(c._rowid_)"), sqltext.Quote(k.Child), strings.Join(broken, " AND "), limit),
 		func(row []engine.Value) { orphans = append(orphans, Orphan{row[0].Text(), row[1].Text()}) })
 	return orphans, err
+}
+
+// targets returns, as SQL, the parent's columns that the key is compared with.
+func (k ForeignKey) targets(c *engine.Conn) (targets []string, err error) {
+	if len(k.To) == 0 {
+		// A primary key can have another collation than its columns.
+		err = c.Each(`SELECT x.name, x.coll FROM pragma_index_list(?, 'main') l, pragma_index_xinfo(l.name, 'main') x
+			WHERE l.origin = 'pk' AND x.key ORDER BY x.seqno`, func(row []engine.Value) {
+			targets = append(targets, sqltext.Quote(row[0].Text())+" COLLATE "+sqltext.Quote(row[1].Text()))
+		}, engine.TextValue(k.Parent))
+		if err != nil || len(targets) > 0 {
+			return targets, err
+		}
+		k.To, err = primaryKey(c, k.Parent) // the rowid has no index
+	}
+	for _, column := range k.To {
+		targets = append(targets, sqltext.Quote(column))
+	}
+	return targets, err
 }
 
 // literals returns SQL that spells out these columns of the table c.
