@@ -18,7 +18,7 @@ import (
 
 // tangledHistory has renames, merges, a stash and changes that are not committed.
 // Each line that only a protected file ever held has the secret.
-const tangledHistory = `set -e; git init -q -b main; mkdir -p sub/.docker private
+const tangledHistory = `set -e; git init -q -b main; git config maintenance.auto false; mkdir -p sub/.docker private
 	hidden=(.env 'sub/a b.pem' 'sub/"é\.key' $'new\nline.key' sub/.docker/config.json private/plan); n=0
 	change() {
 		n=$((n+1))
@@ -103,6 +103,24 @@ func TestGitPatchesMatchGit(t *testing.T) {
 	}
 }
 
+func TestGitDropsOnlyProtectedHunks(t *testing.T) {
+	servertest.Program(t, "git")
+	root := project(t, map[string]string{"z.key": secret + "\n", "q.sql": "-- a\n-- see a//b\n1\n2\n"})
+	bash(t, root, `set -e; commit() { git add -A; git commit -qm $1; }
+		git init -q; (seq 20; echo hunter2) > $'new\nline.key'; commit one; echo hunter2 more >> z.key; commit two
+		rm new*; (seq 20; echo none) > sample; echo 1 > q.sql; commit three`)
+	s := start(t, "--sandbox=off", root)
+	for _, start := range []string{"-", "+", "@@", ""} {
+		s.hides("git log -p --format='"+start+" %s' z.key", start+" two\n", start+" one\n")
+	}
+	s.hides("git show -U0 q.sql", "--- see a//b\n@@", "\n-2\n")
+	s.hides("git log -L21,21:sample", "line break")
+	s.hides("git log -L21,21:sample --graph", "line break")
+	s.denies("git log -L21,21:sample --no-prefix")
+	// A count undoes --no-walk.
+	servertest.Lacks(t, s.run("git log --no-walk -9 --format=%s -S'hunter2 more'"), "two")
+}
+
 func TestGitSearchFindsWhatABranchUndid(t *testing.T) {
 	servertest.Program(t, "git")
 	root := project(t, map[string]string{".env": secret})
@@ -120,7 +138,9 @@ func TestGitMasksCredentials(t *testing.T) {
 		git remote add short short:d.git; git config url.https://hunter2@example.com/.insteadOf short:
 		git config branch.main.remote https://hunter2@example.com/e.git; git config branch.main.merge refs/heads/main
 		git config http.https://example.com/.extraHeader 'Authorization: basic hunter2'; git config sendemail.smtpPass hunter2x
-		git config credential.helper '!echo password=hunter2'`)
+		git config credential.helper '!echo password=hunter2'; git config http.proxy me:hunter2@proxy.example.com:8080
+		git config lfs.url 'https://example.com/lfs?access_token=hunter2&v=1'; git config push.default current
+		git config http.sslCertPasswordProtected true; git config hooks.secretsBranch main`)
 	s := start(t, "--sandbox=off", root)
 	for command, want := range map[string]string{
 		"git remote -v": "origin\thttps://***@example.com/a.git (fetch)", "git remote get-url ssh": "ssh://git@example.com/c.git",
@@ -128,6 +148,8 @@ func TestGitMasksCredentials(t *testing.T) {
 		"cat .git/config": "secrets", "grep -r example .": ".git/config", "rg -uu example": ".git/config",
 		"git config sendemail.smtppass": "***", "git branch --format='%(push:remotename)'": "***@",
 		"git config --get remote.origin.url hunt": "may only read", "git config --get-regexp //hunt": "--list | grep",
+		"git config http.proxy": "***@proxy.example.com", "git config lfs.url": "?access_token=***&v=1", "git log @{push}..": "https://***@example.com/e.git",
+		"git config core.logAllRefUpdates": "true", "git branch": "* main",
 	} {
 		s.hides(command, want)
 	}

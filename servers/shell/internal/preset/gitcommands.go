@@ -31,7 +31,7 @@ const (
 	// searchFlags make a command tell what files hold in another way than by a patch.
 	searchFlags = "-G -S --check"
 	// reachFlags can bring other files into a search, or safely narrow it.
-	reachFlags = "-g --after --boundary --cached --follow --merge-base --no-walk --since --staged --untracked --walk-reflogs"
+	reachFlags = "-g --after --boundary --cached --follow --merge-base --since --staged --untracked --walk-reflogs"
 
 	// Copies (-C) are not sought: their source may be a file that no listing has.
 	diffSwitches = `-a -b -p -R -s -u -W -w -z --compact-summary --exit-code --full-index --function-context --histogram --ignore-all-space
@@ -76,7 +76,7 @@ var gitCommands = map[string]*gitCommand{
 		Switches: "-b -s -z --ahead-behind --branch --ignore-submodules --long --no-renames --renames --short --show-stash",
 		Optional: "-u --ignored --porcelain --untracked-files",
 	}}},
-	"log":  {forced: noDrivers, shows: patches, command: command{Grammar: searching(gitShow, "--follow", "-L")}},
+	"log":  {forced: noDrivers, shows: patches, command: command{vet: keepsPrefix, Grammar: searching(gitShow, "--follow", "-L")}},
 	"show": {forced: noDrivers, shows: patches, command: command{Grammar: gitShow}},
 	"diff": {forced: noDrivers + " " + noSubmodules, shows: patches, command: command{
 		Grammar: searching(gitDiff, "--cached --merge-base --staged", ""),
@@ -151,6 +151,14 @@ var gitCommands = map[string]*gitCommand{
 func onlyLists(args flags.Args) string {
 	if len(args.Operands()) > 0 && !args.Has("-l --list "+refFilters) {
 		return "may only list"
+	}
+	return ""
+}
+
+// keepsPrefix refuses a pair that leaves it to git's version whether names have a prefix.
+func keepsPrefix(args flags.Args) string {
+	if args.Has("-L") && args.Has("--no-prefix") {
+		return "does not take --no-prefix with -L"
 	}
 	return ""
 }

@@ -29,13 +29,13 @@ var gitSettings = []string{
 // A gitConfig is what a repository's config was found to need.
 type gitConfig struct {
 	text string
-	// overrides turn its helper programs off, and files are those it has git read.
+	// overrides turn its helper programs off or mask a login, and files are those it has git read.
 	overrides, files []string
 	// patternFiles maps keys to files that git can do without.
 	patternFiles map[string]string
-	// credentials are the values not to show, longest first. loginInKey says that a key has one too.
-	credentials []string
-	loginInKey  bool
+	credentials  credentials
+	// loginInKey says that a key has a credential too.
+	loginInKey bool
 }
 
 // disarm returns the start of a git command that runs none of the repository's helpers.
@@ -97,10 +97,14 @@ func (p *Preset) gitConfig(repo repository, run Run, probe Probe) (*gitConfig, e
 		file := strings.TrimPrefix(value, ":(optional)")
 		section, _, _ := strings.Cut(key, ".")
 		name := key[strings.LastIndexByte(key, '.')+1:]
-		config.loginInKey = config.loginInKey || strings.Contains(key, "://") && login().MatchString(key)
+		config.loginInKey = config.loginInKey || maskLogins(key) != key
 		switch {
 		case holdsCredential(name, value):
 			config.credentials = append(config.credentials, strings.FieldsFunc(value, func(r rune) bool { return r == '\n' })...)
+		case name == "proxy" && strings.LastIndexByte(value, '@') > 0 && !strings.Contains(value, "://"):
+			config.credentials = append(config.credentials, value[:strings.LastIndexByte(value, '@')])
+		case flags.Listed("remote pushremote pushdefault", name) && maskLogins(value) != value: // git would name it in errors
+			config.overrides = append(config.overrides, key+"="+maskLogins(value))
 		case flags.Listed("blame.ignorerevsfile mailmap.file", key):
 			config.files = append(config.files, file)
 		case flags.Listed("core.attributesfile core.excludesfile diff.orderfile", key):
@@ -122,15 +126,30 @@ func (p *Preset) gitConfig(repo repository, run Run, probe Probe) (*gitConfig, e
 
 // holdsCredential reports whether a setting's whole value is one, by the last part of its key.
 func holdsCredential(name, value string) bool {
+	if flags.Listed("true false yes no on off 1 0", strings.ToLower(value)) { // such as http.sslCertPasswordProtected
+		return false
+	}
 	return flags.Listed("extraheader apikey", name) || name == "helper" && strings.HasPrefix(value, "!") ||
 		slices.ContainsFunc([]string{"pass", "token", "secret"}, func(word string) bool { return strings.Contains(name, word) })
 }
 
-// login matches the start of a URL with a password, or with a name that may be a token.
-var login = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(https?://)[^/\s]+@|(://)[^/\s:]*:[^/\s]*@`) })
+// login matches the start of a URL with a password, or with a name that may be a token; or a token in its query.
+var login = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(https?://)[^/\s]+(@)|(://)[^/\s:]*:[^/\s]*(@)|([?&]\w*(?:pass|token|secret)\w*=)[^&\s]+`)
+})
 
-// mask is the [Filter] that puts *** for each credential.
-func (c *gitConfig) mask(to io.Writer, from io.Reader) []string {
+func maskLogins(text string) string {
+	if !strings.Contains(text, "://") {
+		return text
+	}
+	return login().ReplaceAllString(text, "$1$3$5***$2$4")
+}
+
+// credentials are values not to show, longest first.
+type credentials []string
+
+// mask is the [Filter] that puts *** for each of them, and for each login.
+func (c credentials) mask(to io.Writer, from io.Reader) []string {
 	in, out := bufio.NewReaderSize(from, maxLineBytes), bufio.NewWriter(to)
 	defer out.Flush() //nolint:errcheck // the reader may have gone
 	for {
@@ -139,13 +158,10 @@ func (c *gitConfig) mask(to io.Writer, from io.Reader) []string {
 		if errors.Is(readErr, bufio.ErrBufferFull) {
 			line = fmt.Sprintf("[the rest is left out: a line is over %d bytes]\n", maxLineBytes)
 		}
-		for _, credential := range c.credentials {
+		for _, credential := range c {
 			line = strings.ReplaceAll(line, credential, "***")
 		}
-		if strings.Contains(line, "://") {
-			line = login().ReplaceAllString(line, "$1$2***@")
-		}
-		if _, err := out.WriteString(line); err != nil || readErr != nil {
+		if _, err := out.WriteString(maskLogins(line)); err != nil || readErr != nil {
 			return nil
 		}
 	}

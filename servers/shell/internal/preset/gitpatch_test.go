@@ -1,6 +1,7 @@
 package preset
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 
@@ -22,13 +23,14 @@ func FuzzPatchFilter(f *testing.F) {
 		if strings.Contains(before, "SECRET") {
 			t.Skip()
 		}
-		patch := "diff --git a/.env b/x\nindex 1..2\n--- a/.env\n+++ b/x\n@@ -1 +1 @@ SECRET\n-" + strings.ReplaceAll(content, "\n", "SECRET\n-") +
-			"SECRET\n@@ -9 +9 @@\n+SECRET\ndiff --git a/y b/y\nindex 1..2\n--- a/y\n+++ b/y\n@@ -1 +1 @@\n+shown"
+		patch := "diff --git a/.env b/x\nindex 1..2\n--- a/.env\n+++ b/x\n@@ -1," + strconv.Itoa(strings.Count(content, "\n")+1) + " +0,0 @@ SECRET\n-" +
+			strings.ReplaceAll(content, "\n", "SECRET\n-") +
+			"SECRET\n@@ -9,0 +9 @@\n+SECRET\ndiff --git a/y b/y\nindex 1..2\n--- a/y\n+++ b/y\n@@ -1 +1 @@\n+shown"
 		if patch = "\n" + patch; graph {
 			patch = "\n* | commit" + strings.ReplaceAll(patch, "\n", "\n| | ")
 		}
 		var out strings.Builder
-		(&patchFilter{survey: newSurvey(dir, false), graph: graph}).run(&out, strings.NewReader(before+patch+"\n"))
+		(&patchFilter{survey: newSurvey(dir, false), graph: graph, counted: true}).run(&out, strings.NewReader(before+patch+"\n"))
 		if strings.Contains(out.String(), "SECRET") || !strings.HasSuffix(out.String(), "+shown\n") {
 			t.Errorf("got %q", out.String())
 		}

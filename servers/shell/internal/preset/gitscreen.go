@@ -16,7 +16,11 @@ func (g gitCall) screen(base Run, probe Probe) (run Run, err error) {
 	case namesOnly:
 		return run, nil
 	case configValues:
-		if run.Filter = g.config.mask; g.config.loginInKey && g.args.Has("--get-regexp") {
+		var values credentials
+		if g.name == "config" { // elsewhere, the same text is a name
+			values = g.config.credentials
+		}
+		if run.Filter = values.mask; g.config.loginInKey && g.args.Has("--get-regexp") {
 			err = fault.Denied.Errorf("a key of this config holds a credential, so its keys cannot be searched").Hint("Use git config --list | grep")
 		}
 		return run, err
@@ -35,6 +39,7 @@ func (g gitCall) screen(base Run, probe Probe) (run Run, err error) {
 		extra = g.patchFlags()
 		base.Filter = (&patchFilter{
 			survey: newSurvey(g.repo.top, false), graph: g.args.Has("--graph"), noPrefix: g.args.Has("--no-prefix"), words: g.args.Has("--word-diff"),
+			counted: !g.args.Has("-L --ignore-blank-lines"), unquoted: g.args.Has("-L"),
 		}).run
 	}
 	if g.name == "log" && pathspecs != nil { // with any path, git skips a branch that changed nothing in the end

@@ -1,6 +1,7 @@
 package preset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -44,9 +45,14 @@ func screenGrep(use parsed) (Screen, error) {
 		return nil, nil
 	}
 	w := walk{dir: use.Dir, follows: use.args.Has(following)}
+	var unslashed []string
 	for _, arg := range use.args.Only("--exclude-dir") {
-		if !strings.ContainsAny(arg.Value, `\[`) { // there, Go's globs differ
-			w.pruned = append(w.pruned, arg.Value)
+		glob := strings.TrimRight(arg.Value, "/")
+		if glob != arg.Value { // only GNU's grep drops the slash itself
+			unslashed = append(unslashed, "--exclude-dir="+glob)
+		}
+		if !strings.ContainsAny(glob, `\[`) { // there, Go's globs differ
+			w.pruned = append(w.pruned, glob)
 		}
 	}
 	return func(ctx context.Context, run Run, _ Probe) (Run, error) {
@@ -70,10 +76,31 @@ func screenGrep(use parsed) (Screen, error) {
 			if use.paths = around; len(around) == 0 {
 				use.paths = []string{workdir.Null}
 			}
+			err = cmp.Or(err, checkGlobs(use))
 		}
-		run.Args, run.LeftOut = use.arranged(extra...), withoutHere(w.leftOut)
+		run.Args, run.LeftOut = use.arranged(append(extra, unslashed...)...), withoutHere(w.leftOut)
 		return run, err
 	}, nil
+}
+
+// checkGlobs refuses a glob that would mean something else for the parts of a
+// folder: grep matches it with the name of a file that it finds, but with the
+// end of an operand's path, slashes included.
+func checkGlobs(use parsed) error {
+	flat := strings.NewReplacer("/", "\x00")
+	for _, arg := range use.args.Only("--include --exclude --exclude-dir") {
+		glob := flat.Replace(arg.Value)
+		differs := func(path string) bool {
+			byName, _ := filepath.Match(glob, filepath.Base(path)) // a bad glob matches nothing
+			byPath, _ := filepath.Match("*\x00"+glob, flat.Replace("/"+path))
+			return byPath && !byName && use.Dir.IsDir(path) == (arg.Flag == "--exclude-dir")
+		}
+		if slices.ContainsFunc(use.paths, differs) || arg.Flag == "--exclude-dir" && strings.ContainsAny(glob, `\[`) {
+			return fault.InvalidArgument.Errorf("grep cannot apply %s=%s here and skip only the protected files", arg.Flag, arg.Value).
+				Hint("Use rg -g, or find with xargs grep")
+		}
+	}
+	return nil
 }
 
 func screenDiff(use parsed) (Screen, error) {

@@ -42,7 +42,7 @@ func (w *walk) through(ctx context.Context, operands []string) (around []string,
 	w.denied = map[safepath.Entry]bool{}
 	for _, name := range operands {
 		entry, parts := safepath.Entry{Name: filepath.Base(name)}, []string{name}
-		if folder, err := w.dir.Resolve(name, safepath.Read); err == nil && workdir.IsDir(folder) {
+		if folder, err := w.dir.Resolve(name, safepath.Read); err == nil && workdir.IsDir(folder) && name != "" {
 			entry.Type = fs.ModeDir
 			if parts, _, err = w.enter(ctx, name, folder.Enter); err != nil {
 				return nil, err
