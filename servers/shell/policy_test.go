@@ -68,6 +68,7 @@ func TestXargsDecidesOnEachCommand(t *testing.T) {
 	root := project(t, map[string]string{".env": secret, "b c": "beta\n"})
 	s := start(t, "--sandbox=off", "--deny", "head b", root)
 	s.prints("printf 'a.txt\\0b c' | xargs -0 cat; echo b c | xargs -I{} cat {}; seq 3 | xargs -n2; true | xargs echo none", "alpha\nfoo12\nbeta\nbeta\n1 2\n3\n")
+	s.prints(`printf 'a\302\240b c' | xargs -n1; printf 'a\0\0b' | xargs -0 -n1; printf ' d e\n\n' | xargs -I{} echo '<{}>'`, "a\u00a0b\nc\na\n\nb\n<d e>\n")
 	s.prints("seq 100000 | xargs | wc -w | tr -d ' '", "100000\n")
 	for command, want := range map[string]string{
 		"echo .env a.txt ../outside/secret.txt | xargs cat": "foo12\n[2 left out", "echo -o out a.txt | xargs sort": "sort -o is not allowed", "echo b | xargs head": "--deny",
@@ -77,6 +78,29 @@ func TestXargsDecidesOnEachCommand(t *testing.T) {
 		s.hides(command, want)
 	}
 	absent(t, filepath.Join(root, "out"))
+}
+
+func TestXargsStopsWithItsReader(t *testing.T) {
+	servertest.Program(t, "git")
+	root := project(t, nil)
+	bash(t, root, "set -e; git init -q; git add .; git commit -qm one")
+	s := start(t, root)
+	s.prints("seq 1000000000 | xargs -n1 echo | head -1", "1\n")
+	s.prints("seq 1000000000 | xargs -I{} git log --format=%s | head -1", "one\n")
+}
+
+// With a namesake of a protected file, grep gets the parts of the folders.
+func TestGrepAroundAProtectedFile(t *testing.T) {
+	root := project(t, map[string]string{".docker/config.json": secret, "tests/config.json": "x\n", "tests/z.key": secret, "b/config.json": "x\n"})
+	outside := filepath.Join(filepath.Dir(root), "outside")
+	bash(t, root, "set -e; mkdir -p ."+outside+"; touch ."+outside+"/../k.key")
+	s := start(t, "--sandbox=off", root)
+	s.hides("grep -r '' ''", "[exit code 2]")
+	s.hides("grep -r --exclude='test*' x", "cannot apply --exclude=test*")
+	s.hides("grep -r --include='test*' x .", "cannot apply --include=test*")
+	text := s.run("grep -r --exclude-dir=tests/ x .")
+	servertest.Contains(t, text, "./b/config.json:x")
+	servertest.Lacks(t, text, "tests")
 }
 
 func TestSearchesSkipProtectedFiles(t *testing.T) {

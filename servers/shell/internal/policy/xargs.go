@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,8 +17,9 @@ var xargsFlags = flags.Grammar{Switches: "-0 -r --no-run-if-empty --null", Value
 type Xargs struct {
 	// Program is the decision on the command without any item.
 	Program Decision
-	// Separator ends an item. If it is empty, any space does.
+	// Separator ends an item. If it is empty, any blank does or, with Lines, a line's end.
 	Separator string
+	Lines     bool
 	// Most is how many items one command takes, or 0 for no limit.
 	Most int
 
@@ -60,7 +60,7 @@ func (p *Policy) xargs(call preset.Call) (*Xargs, error) {
 		}
 	}
 	if x.placeholder != "" {
-		x.Most, x.Separator = 1, cmp.Or(x.Separator, "\n")
+		x.Most, x.Lines = 1, true
 	}
 	if len(x.argv) == 0 {
 		x.argv = []string{"echo"}

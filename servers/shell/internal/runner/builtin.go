@@ -43,7 +43,9 @@ func (e *execution) builtin(s stage, files [3]*os.File, alone bool) int {
 	if output == "" {
 		return status
 	}
-	if _, err := files[1].WriteString(output); err != nil && !errors.Is(err, syscall.EPIPE) {
+	if _, err := files[1].WriteString(output); errors.Is(err, syscall.EPIPE) {
+		return statusBrokenPipe
+	} else if err != nil {
 		return report(files[2], s.Name, err)
 	}
 	return status

@@ -85,7 +85,7 @@ func (e *execution) pipeline(ctx context.Context, stages []stage) int {
 }
 
 // command runs one stage. alone says that no other runs beside it.
-func (e *execution) command(ctx context.Context, s stage, std *streams, alone bool) int {
+func (e *execution) command(ctx context.Context, s stage, std *streams, alone bool) (status int) {
 	defer std.close()
 	for _, redirect := range s.redirects {
 		if err := std.redirect(e.runner, e.scope.Dir, redirect); err != nil {
@@ -115,7 +115,12 @@ func (e *execution) command(ctx context.Context, s stage, std *streams, alone bo
 		if err != nil {
 			return report(std.files[2], s.Name, err)
 		}
-		defer func() { e.noteLeftOut(filtered()) }()
+		defer func() {
+			leftOut, broken := filtered()
+			if e.noteLeftOut(leftOut); broken { // the program wrote only to the filter, so may not know
+				status = statusBrokenPipe
+			}
+		}()
 	}
 	process, err := e.runner.start(profile, s.Path, s.Run, std.files)
 	if err != nil {

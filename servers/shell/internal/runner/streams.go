@@ -1,7 +1,9 @@
 package runner
 
 import (
+	"errors"
 	"os"
+	"syscall"
 
 	"github.com/mcpkit/mcpkit/servers/shell/internal/cmdline"
 	"github.com/mcpkit/mcpkit/servers/shell/internal/preset"
@@ -25,22 +27,40 @@ func (s *streams) close() {
 	s.owned = nil
 }
 
-// filter passes stdout through a filter. wait ends it, and returns what it left out.
-func (s *streams) filter(filter preset.Filter) (wait func() []string, err error) {
+// filter passes stdout through a filter. wait ends it, and returns what it left
+// out and whether its reader had gone.
+func (s *streams) filter(filter preset.Filter) (wait func() (leftOut []string, broken bool), err error) {
 	r, w, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	behind, leftOut := *s, make(chan []string, 1)
-	behind.own(0, r)
 	s.owned = nil
 	s.own(1, w)
+	out := &watchedPipe{file: behind.files[1]}
 	go func() {
-		names := filter(behind.files[1], r)
-		behind.close()
+		names := filter(out, r)
+		_ = r.Close()
 		leftOut <- names
 	}()
-	return func() []string { s.close(); return <-leftOut }, nil
+	return func() ([]string, bool) {
+		s.close()
+		names := <-leftOut
+		behind.close() // not sooner, as the program's start may still be using them
+		return names, out.broken
+	}, nil
+}
+
+// A watchedPipe notes that its reader has gone.
+type watchedPipe struct {
+	file   *os.File
+	broken bool
+}
+
+func (w *watchedPipe) Write(p []byte) (int, error) {
+	n, err := w.file.Write(p)
+	w.broken = w.broken || errors.Is(err, syscall.EPIPE)
+	return n, err
 }
 
 var openFlags = map[cmdline.Kind]int{

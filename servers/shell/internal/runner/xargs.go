@@ -7,6 +7,8 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"strings"
+	"syscall"
 
 	"github.com/mcpkit/mcpkit/pkg/fault"
 	"github.com/mcpkit/mcpkit/servers/shell/internal/cmdline"
@@ -15,26 +17,34 @@ import (
 )
 
 const (
+	// blanks part items. Other spaces, such as U+00A0, belong to names.
+	blanks = " \t\r\n"
 	// maxBatchBytes is how much input makes one command, and bounds one item.
 	maxBatchBytes = 128 << 10
 	// statusSomeFailed is xargs's status when a command failed.
 	statusSomeFailed = 123
 	// statusSignalled plus a signal's number is the status of a program that it ended.
 	statusSignalled = 128
+	// statusBrokenPipe is that of a command whose reader has gone. It stops xargs.
+	statusBrokenPipe = statusSignalled + int(syscall.SIGPIPE)
 )
 
 // xargs runs a command for each batch of its input, until one is refused or killed.
 func (e *execution) xargs(ctx context.Context, x *policy.Xargs, files [3]*os.File) (status int) {
 	input := bufio.NewScanner(files[0])
 	input.Buffer(nil, maxBatchBytes)
-	input.Split(splitAt(x.Separator))
+	input.Split(splitFor(x))
 	for ctx.Err() == nil {
 		var items []string
 		for size := 0; size < maxBatchBytes && (x.Most == 0 || len(items) < x.Most) && input.Scan(); size += len(input.Bytes()) + 1 {
-			if x.Separator == "" && bytes.ContainsAny(input.Bytes(), `'"\`) {
+			if x.Separator == "" && !x.Lines && bytes.ContainsAny(input.Bytes(), `'"\`) {
 				return report(files[2], "xargs", fault.InvalidArgument.Errorf("the input has a quote or a backslash").Hint(`Use -0, or -d '\n'`))
 			}
-			if item := input.Text(); item != "" {
+			item := input.Text()
+			if x.Separator == "" {
+				item = strings.TrimLeft(item, blanks)
+			}
+			if item != "" || x.Separator != "" {
 				items = append(items, item)
 			}
 		}
@@ -81,13 +91,16 @@ func (e *execution) batch(ctx context.Context, x *policy.Xargs, items []string, 
 	return e.command(ctx, s, &streams{files: files}, false)
 }
 
-func splitAt(separator string) bufio.SplitFunc {
-	if separator == "" {
-		return bufio.ScanWords
+func splitFor(x *policy.Xargs) bufio.SplitFunc {
+	index := func(data []byte) int { return bytes.IndexAny(data, blanks) }
+	if x.Separator != "" {
+		index = func(data []byte) int { return bytes.Index(data, []byte(x.Separator)) }
+	} else if x.Lines {
+		return bufio.ScanLines
 	}
 	return func(data []byte, atEOF bool) (int, []byte, error) {
-		if item, _, found := bytes.Cut(data, []byte(separator)); found {
-			return len(item) + len(separator), item, nil
+		if end := index(data); end >= 0 {
+			return end + max(1, len(x.Separator)), data[:end], nil
 		} else if atEOF && len(data) > 0 {
 			return len(data), data, nil
 		}
