@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"github.com/gabriel-vasile/mimetype"
@@ -50,7 +48,7 @@ func (s *server) readMediaFile() common.Tool {
 		} else if !errors.Is(err, convert.ErrOtherKind) {
 			return common.Result{}, fmt.Errorf("%s: %w", p.Real, err)
 		}
-		whole, err := readBlob(p, file, content, maxMediaBytes)
+		whole, err := readBlob(p, content, maxMediaBytes)
 		if err != nil {
 			return common.Result{}, err
 		}
@@ -62,12 +60,12 @@ func (s *server) readMediaFile() common.Tool {
 	})
 }
 
-func readBlob(p safepath.Path, file *os.File, content *text.File, limit int64) (common.Contents, error) {
+func readBlob(p safepath.Path, content *text.File, limit int64) (common.Contents, error) {
 	if content.Size() > limit {
 		return common.Contents{}, fault.TooLarge.Errorf("%s is over the limit of %s for a whole file", p.Real, common.Size(limit)).
 			Hint("If it is text or a document, read_text_file pages through it")
 	}
 	blob := make([]byte, content.Size())
-	_, err := io.ReadFull(io.NewSectionReader(file, 0, content.Size()), blob)
+	err := content.Fill(blob, 0)
 	return common.Contents{Blob: blob, MIMEType: mimetype.Detect(blob).String()}, err
 }

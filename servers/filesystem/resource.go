@@ -53,7 +53,7 @@ func readWhole(p safepath.Path) (common.Contents, error) {
 			return common.Contents{Text: decoded, MIMEType: plainText}, nil
 		}
 	}
-	return readBlob(p, file, content, maxResourceBytes)
+	return readBlob(p, content, maxResourceBytes)
 }
 
 // rootResources gives a host somewhere to start, as a template is not listed.

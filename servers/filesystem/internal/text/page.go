@@ -3,6 +3,7 @@ package text
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -181,8 +182,8 @@ func (f *File) startOfTail(ctx context.Context, n int) (int64, error) {
 	for end := f.size - f.size%int64(width) - int64(width); end > first; {
 		start := max(first, end-int64(len(buffer)))
 		chunk := buffer[:end-start]
-		if _, err := io.ReadFull(f.section(start, end), chunk); err != nil || ctx.Err() != nil {
-			return 0, errors.Join(err, ctx.Err())
+		if err := cmp.Or(ctx.Err(), f.Fill(chunk, start)); err != nil {
+			return 0, err
 		}
 		for i := len(chunk) - width; i >= 0; i -= width {
 			if chunk[i] == newline[0] && chunk[i+width-1] == newline[width-1] {

@@ -168,6 +168,15 @@ func (f *File) section(from, to int64) *io.SectionReader {
 	return io.NewSectionReader(f.content, from, to-from)
 }
 
+// Fill reads bytes that lie within the file's [File.Size].
+func (f *File) Fill(buffer []byte, from int64) error {
+	_, err := io.ReadFull(f.section(from, f.size), buffer)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return fault.Conflict.Errorf("the file shrank while it was being read").Hint("Call again")
+	}
+	return err
+}
+
 // Size returns the file's length in bytes.
 func (f *File) Size() int64 { return f.size }
 
