@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"sync"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
@@ -28,8 +29,10 @@ func Caller(ctx context.Context) string {
 	if token := httpserve.TokenFrom(ctx); token != nil {
 		return token.Name
 	}
-	return cmp.Or(os.Getenv(CallerVariable), LocalCaller)
+	return stdioCaller()
 }
+
+var stdioCaller = sync.OnceValue(func() string { return cmp.Or(os.Getenv(CallerVariable), LocalCaller) })
 
 // MayUse reports whether the caller's token, if it has a list, has this name of
 // a tool, prompt or resource.

@@ -46,8 +46,11 @@ func (rt *Runtime) callDirect(ctx context.Context, given stdio.Params, reply fun
 	if err != nil {
 		return false
 	}
-	state, _ := jsontext.AppendUnquote(nil, given.RequestState) // most calls have none
-	params := callParams{Arguments: given.Arguments, Meta: given.Meta, InputResponses: given.InputResponses, RequestState: string(state)}
+	params := callParams{Arguments: given.Arguments, Meta: given.Meta, InputResponses: given.InputResponses}
+	if given.RequestState != nil {
+		state, _ := jsontext.AppendUnquote(nil, given.RequestState) // else it counts as none
+		params.RequestState = string(state)
+	}
 	tool := (*rt.offered.Load())[string(name)]
 	c, err := rt.newCall(tool, params)
 	if err != nil || c.modern && (!mcp.IsValidProtocolVersion(c.meta.Revision) || c.meta.Capabilities.Kind() != '{') {

@@ -83,6 +83,7 @@ func (c *Conn) acceptMessage(data []byte, respond func([]byte)) (work func()) {
 func (c *Conn) serve(r *request, m *message, data []byte, respond func([]byte)) {
 	finish := func(reply []byte) {
 		defer c.requests.running.Done()
+		defer r.stop()
 		if !c.requests.end(r) {
 			reply = nil
 		}

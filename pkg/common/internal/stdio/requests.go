@@ -40,8 +40,10 @@ type requests struct {
 
 // keyOf gives one key to the spellings of a string id.
 func keyOf(id jsontext.Value) string {
-	if text, err := jsontext.AppendUnquote([]byte{'"'}, id); err == nil {
-		return string(text)
+	if id.Kind() == '"' {
+		if text, err := jsontext.AppendUnquote([]byte{'"'}, id); err == nil {
+			return string(text)
+		}
 	}
 	return string(id)
 }
@@ -79,7 +81,6 @@ func (rs *requests) hold() bool {
 
 // end frees the request's id, and reports whether the client still wants a reply.
 func (rs *requests) end(r *request) bool {
-	defer r.stop()
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
 	delete(rs.open, r.key)
