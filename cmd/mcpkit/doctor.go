@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/doctor"
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hosts"
+	"github.com/mcpkit/mcpkit/internal/english"
 )
 
 type doctorCommand struct {
@@ -81,7 +82,7 @@ func (c *doctorCommand) run(ctx context.Context, w io.Writer) error {
 		for _, report := range d.Configs {
 			writeReport(w, report)
 		}
-		writeLine(w, "%s checked: %s, %s.", plural(servers, "server"), plural(d.Faults, "fault"), plural(d.Warnings, "warning"))
+		writeLine(w, "%s checked: %s, %s.", english.Count(servers, "server"), english.Count(d.Faults, "fault"), english.Count(d.Warnings, "warning"))
 		if !c.examiner.Launch && d.Faults == 0 && servers > 0 {
 			writeLine(w, "None was started; --launch does that.")
 		}
@@ -148,7 +149,7 @@ func writeReport(w io.Writer, report *doctor.Report) {
 			writeLine(w, "  skipped  %s: %s", name, oneLine(server.Skipped))
 		case server.Findings.Count(doctor.Fault) > 0:
 		case server.Tools != nil:
-			writeLine(w, "  ok       %s: answered, with %s", name, plural(*server.Tools, "tool"))
+			writeLine(w, "  ok       %s: answered, with %s", name, english.Count(*server.Tools, "tool"))
 		case len(server.Findings) == 0:
 			writeLine(w, "  ok       %s", name)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/doctor"
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hostconfig"
+	"github.com/mcpkit/mcpkit/internal/english"
 )
 
 type installCommand struct {
@@ -79,7 +80,7 @@ func (c *installCommand) run(ctx context.Context, stdout, stderr io.Writer, serv
 	case proof.Tools == nil:
 		writeLine(stderr, "The server was %s.", proof.Skipped)
 	case !c.edit.asJSON:
-		writeLine(stdout, "The server starts, and offers %s.", plural(*proof.Tools, "tool"))
+		writeLine(stdout, "The server starts, and offers %s.", english.Count(*proof.Tools, "tool"))
 	}
 	if made.lacksFolders {
 		writeLine(stderr, "No folder was named after --, so the server has only those that %s offers it, which may be none.", config.Host.Title)

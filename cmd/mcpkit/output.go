@@ -28,14 +28,6 @@ func writeLine(w io.Writer, format string, args ...any) {
 	fmt.Fprintln(w, printable(fmt.Sprintf(format, args...)))
 }
 
-// plural returns a count with its noun.
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
 // writeTable aligns rows under a header of tab-separated titles. Without rows
 // it writes nothing.
 func writeTable(w io.Writer, header string, rows [][]string) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/mcpkit/mcpkit/internal/english"
 	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/pkg/safepath"
 	"github.com/mcpkit/mcpkit/servers/filesystem/internal/journal"
@@ -103,7 +104,7 @@ func describe(c journal.Summary) string {
 	case c.From != "":
 		return fmt.Sprintf("%s %s -> %s", c.Tool, printable(c.From), printable(c.Path))
 	case c.Others > 0:
-		return fmt.Sprintf("%s %s and %s", c.Tool, printable(c.Path), counted(c.Others, "other file"))
+		return fmt.Sprintf("%s %s and %s", c.Tool, printable(c.Path), english.Count(c.Others, "other file"))
 	}
 	return c.Tool + " " + printable(c.Path)
 }

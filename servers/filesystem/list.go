@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mcpkit/mcpkit/internal/english"
 	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/pkg/safepath"
 )
@@ -52,7 +53,7 @@ func (s *server) listDirectoryWithSizes() common.Tool {
 			return common.Result{}, err
 		}
 		return common.Textf("%s\n\nTotal: %s, %s\nCombined size: %s",
-			l.page(ctx).Result().Text, counted(l.files, "file"), counted(l.folders, "directory"), common.Size(l.bytes)), nil
+			l.page(ctx).Result().Text, english.Count(l.files, "file"), english.Count(l.folders, "directory"), common.Size(l.bytes)), nil
 	})
 }
 
@@ -123,7 +124,7 @@ func (l *listing) page(ctx context.Context) *common.Page {
 	case next < total:
 		page.Note("%d of %d entries; more: call again with offset=%d", next-l.offset, total, next)
 	case l.offset >= total:
-		page.Note("offset is past the end: the folder has %s", counted(total, "entry"))
+		page.Note("offset is past the end: the folder has %s", english.Count(total, "entry"))
 	}
 	return page
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/mcpkit/mcpkit/internal/english"
 	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/pkg/fault"
 	"github.com/mcpkit/mcpkit/pkg/safepath"
@@ -105,7 +106,7 @@ func (s *server) copyFile() common.Tool {
 		page.Add(fmt.Sprintf("Copied %s to %s%s", printable(src.Real), printable(dst.Real), id))
 		if len(leftOut) > 0 {
 			const maxNamed = 20
-			page.Add(fmt.Sprintf("Left out %s (secrets, pipes, sockets or devices):", counted(len(leftOut), "path")))
+			page.Add(fmt.Sprintf("Left out %s (secrets, pipes, sockets or devices):", english.Count(len(leftOut), "path")))
 			for i, path := range leftOut {
 				if i == maxNamed || !page.Add(printable(path)) {
 					page.Note("and %d more", len(leftOut)-i)
@@ -143,7 +144,7 @@ func (s *server) deleteFile() common.Tool {
 			if done = "Deleted " + printable(p.Real); err != nil || usage.Entries == 1 {
 				return err
 			}
-			inside := fmt.Sprintf("%s, %s", counted(usage.Entries-1, "entry"), common.Size(usage.Bytes))
+			inside := fmt.Sprintf("%s, %s", english.Count(usage.Entries-1, "entry"), common.Size(usage.Bytes))
 			if done += " with " + inside; !args.Recursive {
 				return fault.Conflict.Errorf("%s is not empty: it holds %s", p.Real, inside).Hint("Set recursive=true to delete all of it")
 			}

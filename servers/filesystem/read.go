@@ -10,6 +10,7 @@ import (
 
 	"github.com/gabriel-vasile/mimetype"
 
+	"github.com/mcpkit/mcpkit/internal/english"
 	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/pkg/fault"
 	"github.com/mcpkit/mcpkit/pkg/safepath"
@@ -114,7 +115,7 @@ func (a readArgs) withNotes(page text.Page, lines text.Range, again string) stri
 	}
 	switch next := lines.Skip + page.Lines + 1; {
 	case page.PastEnd:
-		notes = append(notes, fmt.Sprintf("[offset is past the end: the text has %s]", counted(page.Lines, "line")))
+		notes = append(notes, fmt.Sprintf("[offset is past the end: the text has %s]", english.Count(page.Lines, "line")))
 	case page.More && page.Lines == 0:
 		notes = append(notes, fmt.Sprintf("[more of this line: %s with offset=%d column=%d]", again, next, lines.SkipBytes+page.Bytes+1))
 	case page.More:

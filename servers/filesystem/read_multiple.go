@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpkit/mcpkit/internal/english"
 	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/pkg/fault"
 	"github.com/mcpkit/mcpkit/pkg/safepath"
@@ -41,7 +42,7 @@ func (s *server) readMultipleFiles() common.Tool {
 			})
 		}
 		if left := len(args.Paths) - len(parts); left > 0 {
-			parts = append(parts, fmt.Sprintf("[more: call again with the last %s]", counted(left, "path")))
+			parts = append(parts, fmt.Sprintf("[more: call again with the last %s]", english.Count(left, "path")))
 		}
 		return common.Text(strings.Join(parts, fileSeparator)), nil
 	})

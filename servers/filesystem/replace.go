@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/mcpkit/mcpkit/internal/english"
 	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/pkg/fault"
 	"github.com/mcpkit/mcpkit/pkg/safepath"
@@ -63,7 +64,7 @@ func (s *server) replaceInFiles() common.Tool {
 		if err != nil {
 			return common.Result{}, err
 		}
-		outcome, counts := common.NewPage(common.Budget(ctx)), fmt.Sprintf("%s in %s", counted(r.count, "replacement"), counted(r.files, "file"))
+		outcome, counts := common.NewPage(common.Budget(ctx)), fmt.Sprintf("%s in %s", english.Count(r.count, "replacement"), english.Count(r.files, "file"))
 		switch {
 		case r.files == 0:
 			outcome.Add("Nothing was replaced" + whyNone(searched, args.Glob, args.Pattern, args.Regex))

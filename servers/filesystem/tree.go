@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/mcpkit/mcpkit/internal/english"
 	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/pkg/safepath"
 	"github.com/mcpkit/mcpkit/servers/filesystem/internal/outline"
@@ -48,9 +49,9 @@ func (s *server) directoryTree() common.Tool {
 		case err != nil:
 			return common.Result{}, err
 		case tree.Unlisted > 0:
-			page.Note("and %s here; list_directory pages through them", counted(tree.Unlisted, "more entry"))
+			page.Note("and %s here; list_directory pages through them", english.Count(tree.Unlisted, "more entry"))
 		case tree.Folded > 0:
-			page.Note("%s folded to fit; call again with one as path", counted(tree.Folded, "folder"))
+			page.Note("%s folded to fit; call again with one as path", english.Count(tree.Folded, "folder"))
 		case tree.Text == "":
 			page.Note("nothing to show")
 		}

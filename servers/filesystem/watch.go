@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/mcpkit/mcpkit/internal/english"
 	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/servers/filesystem/internal/watch"
 )
@@ -65,7 +66,7 @@ func (s *server) waitForChange() common.Tool {
 				}
 			}
 			if burst.Unlisted > 0 {
-				page.Note("and %s", counted(burst.Unlisted, "more event"))
+				page.Note("and %s", english.Count(burst.Unlisted, "more event"))
 			}
 			if burst.Trouble != nil {
 				page.Note("some changes may be missing: %.250s", burst.Trouble)

@@ -3,13 +3,13 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/mcpkit/mcpkit/internal/english"
 	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/servers/filesystem/internal/walk"
 )
@@ -20,17 +20,6 @@ func printable(name string) string {
 		return strconv.Quote(name)
 	}
 	return name
-}
-
-// counted returns "1 file" or "2 files".
-func counted(n int, noun string) string {
-	switch {
-	case n == 1:
-		return "1 " + noun
-	case strings.HasSuffix(noun, "y"):
-		return fmt.Sprintf("%d %sies", n, strings.TrimSuffix(noun, "y"))
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // A resultPage is one page of results that are counted from the first.
@@ -80,7 +69,7 @@ func (p *resultPage) finish(none string, skipped walk.Skipped, err error) (commo
 	case p.seen == 0:
 		p.Add(none)
 	case p.seen <= p.offset:
-		p.Note("offset is past the end: there are %s", counted(p.seen, "result"))
+		p.Note("offset is past the end: there are %s", english.Count(p.seen, "result"))
 	}
 	noteSkipped(p.Page, skipped)
 	return p.Result(), nil
@@ -88,10 +77,10 @@ func (p *resultPage) finish(none string, skipped walk.Skipped, err error) (commo
 
 func noteSkipped(page *common.Page, skipped walk.Skipped) {
 	if skipped.Ignored > 0 {
-		page.Note("skipped %s (.git, .gitignore); include_ignored=true includes them", counted(skipped.Ignored, "ignored path"))
+		page.Note("skipped %s (.git, .gitignore); include_ignored=true includes them", english.Count(skipped.Ignored, "ignored path"))
 	}
 	if skipped.Protected > 0 {
-		page.Note("skipped %s", counted(skipped.Protected, "protected path"))
+		page.Note("skipped %s", english.Count(skipped.Protected, "protected path"))
 	}
 	if skipped.Failed > 0 {
 		examples := make([]string, len(skipped.Examples))
@@ -102,7 +91,7 @@ func noteSkipped(page *common.Page, skipped walk.Skipped) {
 		if len(reasons) > reasonBytes {
 			reasons = strings.ToValidUTF8(reasons[:reasonBytes], "") + "..."
 		}
-		page.Note("could not use %s: %s", counted(skipped.Failed, "path"), reasons)
+		page.Note("could not use %s: %s", english.Count(skipped.Failed, "path"), reasons)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gabriel-vasile/mimetype"
 
+	"github.com/mcpkit/mcpkit/internal/english"
 	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/pkg/fault"
 	"github.com/mcpkit/mcpkit/pkg/safepath"
@@ -52,10 +53,10 @@ func (s *server) writeFile() common.Tool {
 				content = codec.Mark + content
 			}
 			if args.Append {
-				done = fmt.Sprintf("Appended %s to %s", counted(len(content), "byte"), printable(p.Real))
+				done = fmt.Sprintf("Appended %s to %s", english.Count(len(content), "byte"), printable(p.Real))
 				return c.Append(p, content)
 			}
-			done = fmt.Sprintf("Wrote %s to %s", counted(len(content), "byte"), printable(p.Real))
+			done = fmt.Sprintf("Wrote %s to %s", english.Count(len(content), "byte"), printable(p.Real))
 			return c.Write(p, content)
 		})
 		return common.Text(done + id), err

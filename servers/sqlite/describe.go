@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/mcpkit/mcpkit/internal/english"
 	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/database"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/engine"
@@ -65,7 +66,7 @@ func countRows(ctx context.Context, r *database.Reader, table schema.Table) stri
 	if err := glance(ctx, r, "SELECT count(*) FROM "+sqltext.Quote(table.Name), func(row []engine.Value) { rows = row[0].Int }); err != nil {
 		return "rows not counted: " + err.Error()
 	}
-	return database.Counted(rows, "row")
+	return english.Count(rows, "row")
 }
 
 func sample(ctx context.Context, r *database.Reader, table schema.Table, columns []schema.Column) (lines []string, err error) {

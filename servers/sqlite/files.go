@@ -13,6 +13,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/mcpkit/mcpkit/internal/english"
 	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/pkg/fault"
 	"github.com/mcpkit/mcpkit/pkg/safepath"
@@ -95,9 +96,9 @@ func (s *server) exportQuery(ctx context.Context, args exportQueryArgs) (common.
 		if err != nil {
 			return common.Result{}, err
 		}
-		headline := "Wrote " + database.Counted(export.Rows, "row") + " to " + target.Real + "."
+		headline := "Wrote " + english.Count(export.Rows, "row") + " to " + target.Real + "."
 		if export.Defused > 0 {
-			headline += " An apostrophe keeps " + database.Counted(export.Defused, "text") + " from running as a formula; jsonl changes nothing."
+			headline += " An apostrophe keeps " + english.Count(export.Defused, "text") + " from running as a formula; jsonl changes nothing."
 		}
 		return withNotes(ctx, headline, r.Warnings(stmt)), nil
 	})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/mcpkit/mcpkit/internal/english"
 	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/pkg/fault"
 	"github.com/mcpkit/mcpkit/pkg/safepath"
@@ -66,5 +67,5 @@ func (s *server) importCSV(ctx context.Context, args importCSVArgs) (common.Resu
 	if err != nil {
 		return common.Result{}, nothingChanged(ctx, err)
 	}
-	return withNotes(ctx, fmt.Sprintf("Imported %s into %s", database.Counted(source.Rows, "row"), summary), database.NoteTexts(table, source.Notes)), nil
+	return withNotes(ctx, fmt.Sprintf("Imported %s into %s", english.Count(source.Rows, "row"), summary), database.NoteTexts(table, source.Notes)), nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpkit/mcpkit/internal/english"
 	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/database"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/engine"
@@ -46,7 +47,7 @@ func (s *server) profileTable(ctx context.Context, args profileTableArgs) (commo
 				return common.Result{}, err
 			}
 			if page.next == args.Offset {
-				page.page.Add(table.Title() + ": " + database.Counted(profile.Rows, "row"))
+				page.page.Add(table.Title() + ": " + english.Count(profile.Rows, "row"))
 				page.page.Add("column | holds | nulls | distinct | min | max | most common")
 			}
 			line := profileLine(&profile)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/mcpkit/mcpkit/internal/english"
 	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/database"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/render"
@@ -73,7 +74,7 @@ func (q pagedQuery) run(r *database.Reader) (common.Result, error) {
 		return common.Result{}, r.Explain(q.sql, stmt.Err())
 	case !hasRow:
 		if page.Rows == 0 && skipped > 0 {
-			page.Note("the offset is past the end; the result has " + database.Counted(skipped, "row"))
+			page.Note("the offset is past the end; the result has " + english.Count(skipped, "row"))
 		}
 		return common.Text(page.Finish("")), nil
 	case page.Rows == 0:

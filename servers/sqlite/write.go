@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/mcpkit/mcpkit/internal/english"
 	"github.com/mcpkit/mcpkit/pkg/common"
 	"github.com/mcpkit/mcpkit/pkg/fault"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/database"
@@ -54,7 +55,7 @@ func (s *server) write(ctx context.Context, name string, script database.Script)
 		return common.Result{}, nothingChanged(ctx, err)
 	}
 	if returned.leftOut > 0 {
-		returned.pages = append(returned.pages, fmt.Sprintf("[no room for %s]", database.Counted(returned.leftOut, "more returned row")))
+		returned.pages = append(returned.pages, fmt.Sprintf("[no room for %s]", english.Count(returned.leftOut, "more returned row")))
 	}
 	return common.Text(strings.Join(append(report(script, outcome), returned.pages...), "\n")), nil
 }
@@ -72,9 +73,9 @@ func report(script database.Script, o database.Outcome) []string {
 	if script.DryRun {
 		line = "Dry run, rolled back: "
 	}
-	line += database.Counted(o.Changed, "row") + " changed"
+	line += english.Count(o.Changed, "row") + " changed"
 	if o.Statements > 1 {
-		line += " by " + database.Counted(o.Statements, "statement")
+		line += " by " + english.Count(o.Statements, "statement")
 	}
 	if o.Indirect > 0 {
 		line += fmt.Sprintf(", and %d more by triggers and foreign keys", o.Indirect)

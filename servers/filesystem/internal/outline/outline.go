@@ -4,12 +4,12 @@ package outline
 
 import (
 	"context"
-	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/mcpkit/mcpkit/internal/english"
 	"github.com/mcpkit/mcpkit/pkg/safepath"
 	"github.com/mcpkit/mcpkit/servers/filesystem/internal/walk"
 )
@@ -124,10 +124,8 @@ func (d *drawing) lineOf(f *walk.Folder, e safepath.Entry) line {
 func (f *folder) counts() string {
 	var parts []string
 	for i, n := range []int{f.files, f.folders} {
-		if noun := []string{"file", "folder"}[i]; n == 1 {
-			parts = append(parts, "1 "+noun)
-		} else if n > 1 {
-			parts = append(parts, fmt.Sprintf("%d %ss", n, noun))
+		if n > 0 {
+			parts = append(parts, english.Count(n, []string{"file", "folder"}[i]))
 		}
 	}
 	if parts == nil {

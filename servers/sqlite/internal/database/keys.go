@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpkit/mcpkit/internal/english"
 	"github.com/mcpkit/mcpkit/pkg/fault"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/engine"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/schema"
@@ -132,7 +133,7 @@ func newOrphans(was, now []schema.Orphan, byValue bool) []schema.Orphan {
 }
 
 func brokenKey(key schema.ForeignKey, rows []schema.Orphan) *fault.Error {
-	count := Counted(len(rows), "row")
+	count := english.Count(len(rows), "row")
 	if len(rows) >= maxOrphans {
 		count = "at least " + count
 	}

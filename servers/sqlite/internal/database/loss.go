@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpkit/mcpkit/internal/english"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/engine"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/sqltext"
 )
@@ -93,7 +94,7 @@ func freesName(stmt *engine.Stmt, action engine.Action) bool {
 func (w *lossWatch) countLoss(expression, table, loss, noun string) error {
 	count, err := w.conn.Int(fmt.Sprintf("SELECT count(%s) FROM main.%s", expression, sqltext.Quote(table)))
 	if count > 0 {
-		w.outcome.Losses = append(w.outcome.Losses, loss+Counted(count, noun))
+		w.outcome.Losses = append(w.outcome.Losses, loss+english.Count(count, noun))
 	}
 	return err
 }
@@ -169,14 +170,6 @@ func (w *lossWatch) judge(stmt *engine.Stmt, name string, table *tableChanges) e
 	} else if table.deleted > 0 {
 		verb = "replaces"
 	}
-	w.outcome.Losses = append(w.outcome.Losses, fmt.Sprintf("%s every row of %s (%s)", verb, sqltext.Display(name), Counted(had, "row")))
+	w.outcome.Losses = append(w.outcome.Losses, fmt.Sprintf("%s every row of %s (%s)", verb, sqltext.Display(name), english.Count(had, "row")))
 	return nil
-}
-
-// Counted returns a number with its noun, such as "1 row" or "2 rows".
-func Counted[N int | int64](n N, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
