@@ -13,7 +13,7 @@ LDFLAGS  := -s -w -X $(MODULE)/pkg/version.release=$(VERSION)
 BUILD    := CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)'
 SLOWTEST  = MCPKIT_TOOLS='$(TOOLS)' go test -trimpath -count=1 -tags slow -timeout 30m $(TESTFLAGS)
 
-LINT_VERSION := v2.15.0
+LINT_VERSION := v2.16.0
 TOOLS        := $(or $(MCPKIT_TOOLS),$(HOME)/.cache/mcpkit-dev)
 LINT         := $(TOOLS)/golangci-lint-$(LINT_VERSION)/golangci-lint$(EXE)
 
@@ -53,7 +53,7 @@ test-outside: ## Check with the conformance suite, other clients and nginx; need
 	@test/tools/install.sh '$(TOOLS)' clients
 	$(SLOWTEST) ./test/outside
 
-test-dist: dist ## Check the archives, the bundles and each way to install; needs Node
+test-dist: dist ## Check the archives, the bundles and each way to install; needs Node 26
 	@test/tools/install.sh '$(TOOLS)' mcpb
 	$(SLOWTEST) ./test/dist
 
@@ -67,7 +67,7 @@ test-soak: ## Make 100,000 mixed calls of each server and look for growth; needs
 test-live: ## Call the real weather services; needs a network
 	MCPKIT_LIVE=1 go test -trimpath -count=1 -run '^TestLive' ./servers/weather/...
 
-bench: ## Compare speed with the peers; needs Linux and Node 24 or later
+bench: ## Compare speed with the peers; needs Linux and Node 26
 	@test/tools/install.sh '$(TOOLS)' peers
 	@MCPKIT_TOOLS='$(TOOLS)' test/bench/run.sh '$(BENCH)'
 

@@ -2,14 +2,14 @@ package main
 
 import (
 	"context"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/client"
@@ -135,7 +135,7 @@ func (c *callCommand) target(command []string) (client.Target, error) {
 }
 
 func (c *callCommand) callTool(ctx context.Context, server *client.Client, name string, arguments callArguments) error {
-	tools, _ := client.ListAs[client.Tool](ctx, server, client.Tools) // a server whose list is broken may still take calls
+	tools, _ := server.ListAs[client.Tool](ctx, client.Tools) // a server whose list is broken may still take calls
 	var names []string
 	var schema jsontext.Value
 	for _, tool := range tools {

@@ -1,11 +1,11 @@
 package main
 
 import (
+	"encoding/json/jsontext"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hosts"

@@ -3,6 +3,7 @@ package main_test
 import (
 	"context"
 	"encoding/json"
+	"encoding/json/jsontext"
 	"fmt"
 	"io"
 	"net/http"
@@ -281,7 +282,7 @@ func TestGatewayReconnectsToAServerThatLostItsSession(t *testing.T) {
 	var lost atomic.Bool
 	remote := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var request struct {
-			ID     json.RawMessage
+			ID     jsontext.Value
 			Method string
 		}
 		if json.NewDecoder(r.Body).Decode(&request) != nil || request.ID == nil {

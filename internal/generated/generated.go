@@ -4,12 +4,12 @@ package generated
 
 import (
 	"bytes"
+	"encoding/json/v2"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 
-	"github.com/go-json-experiment/json"
 	"go.yaml.in/yaml/v4"
 
 	"github.com/mcpkit/mcpkit/pkg/catalog"

@@ -2,14 +2,13 @@ package common
 
 import (
 	"context"
-	stdjson "encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/mcpkit/mcpkit/internal/jsonview"
@@ -50,7 +49,7 @@ func Elicit(ctx context.Context, key, message string, fields ...Param) (answer A
 	if err != nil {
 		return answer, err
 	}
-	request := mcp.NewElicitationInputRequest(mcp.ElicitationParams{Message: message, RequestedSchema: stdjson.RawMessage(form)})
+	request := mcp.NewElicitationInputRequest(mcp.ElicitationParams{Message: message, RequestedSchema: jsontext.Value(form)})
 	err = callFrom(ctx).ask(ctx, key, request, answerTime, &answer)
 	return answer, err
 }

@@ -3,11 +3,11 @@ package common
 import (
 	"context"
 	stdjson "encoding/json"
+	"encoding/json/jsontext"
 	"math"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 )
@@ -64,7 +64,7 @@ func Progress(ctx context.Context, done, total float64, message string) {
 		return
 	}
 	c.progress, c.progressSent = done, time.Now()
-	fields := map[string]any{"progressToken": stdjson.RawMessage(c.meta.ProgressToken), "progress": done}
+	fields := map[string]any{"progressToken": c.meta.ProgressToken, "progress": done}
 	if total > 0 {
 		fields["total"] = total
 	}

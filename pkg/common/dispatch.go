@@ -3,9 +3,9 @@ package common
 import (
 	"context"
 	stdjson "encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
@@ -72,7 +72,7 @@ func (rt *Runtime) callDirect(ctx context.Context, given stdio.Params, reply fun
 // protocolHandler takes a call from mcp-go to the pipeline.
 func (rt *Runtime) protocolHandler(tool *servedTool) server.ToolHandlerFunc {
 	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		params := callParams{Arguments: jsontext.Value(request.Params.RawArguments), RequestState: request.Params.RequestState}
+		params := callParams{Arguments: request.Params.RawArguments, RequestState: request.Params.RequestState}
 		// Both were decoded from JSON, so they encode.
 		if request.Params.Meta != nil {
 			params.Meta, _ = stdjson.Marshal(request.Params.Meta)
@@ -103,9 +103,10 @@ func (rt *Runtime) await(ctx context.Context, tool *servedTool, params callParam
 
 // notify sends a notification to the client that made the request in ctx.
 func (rt *Runtime) notify(ctx context.Context, method string, fields map[string]any) {
-	notification := mcp.JSONRPCNotification{JSONRPC: mcp.JSONRPC_VERSION, Notification: mcp.Notification{
-		Method: method, Params: mcp.NotificationParams{AdditionalFields: fields},
-	}}
+	notification := mcp.JSONRPCNotification{
+		JSONRPC: mcp.JSONRPC_VERSION,
+		Method:  method, Params: mcp.NotificationParams{AdditionalFields: fields},
+	}
 	if id := server.SubscriptionIDFromContext(ctx); id != nil {
 		notification.Params.Meta = map[string]any{mcp.MetaKeySubscriptionID: id}
 	}

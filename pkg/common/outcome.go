@@ -1,15 +1,14 @@
 package common
 
 import (
-	stdjson "encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
@@ -138,7 +137,7 @@ func (o *outcome) protocolForm() (*mcp.CallToolResult, error) {
 		result.Content = append(result.Content, encodedContent{block: block})
 	}
 	for key, value := range o.meta {
-		result.EnsureResultMeta().SetMetaField(key, stdjson.RawMessage(value))
+		result.EnsureResultMeta().SetMetaField(key, value)
 	}
 	return result, nil
 }

@@ -2,10 +2,9 @@ package common
 
 import (
 	"context"
-	stdjson "encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
@@ -26,7 +25,7 @@ func (e ProtocolError) Error() string { return e.Message }
 func (e ProtocolError) JSONRPCError() mcp.JSONRPCError {
 	details := mcp.JSONRPCErrorDetails{Code: e.Code, Message: e.Message}
 	if e.Data != nil {
-		details.Data = stdjson.RawMessage(e.Data)
+		details.Data = e.Data
 	}
 	return mcp.JSONRPCError{Error: details}
 }

@@ -3,10 +3,10 @@ package common
 import (
 	"context"
 	stdjson "encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/mcpkit/mcpkit/internal/jsonview"
@@ -22,8 +22,8 @@ func NewProxyTool(spec Spec, entry jsontext.Value, handler func(context.Context,
 	var listed struct {
 		Title        string             `json:"title"`
 		Description  string             `json:"description"`
-		InputSchema  stdjson.RawMessage `json:"inputSchema"`
-		OutputSchema stdjson.RawMessage `json:"outputSchema"`
+		InputSchema  jsontext.Value     `json:"inputSchema"`
+		OutputSchema jsontext.Value     `json:"outputSchema"`
 		Annotations  mcp.ToolAnnotation `json:"annotations"`
 		Icons        []mcp.Icon         `json:"icons"`
 		Meta         *mcp.Meta          `json:"_meta"`
@@ -31,10 +31,10 @@ func NewProxyTool(spec Spec, entry jsontext.Value, handler func(context.Context,
 	if err := stdjson.Unmarshal(entry, &listed); err != nil {
 		return Tool{}, err
 	}
-	if jsontext.Value(listed.InputSchema).Kind() != '{' {
+	if listed.InputSchema.Kind() != '{' {
 		return Tool{}, errors.New("it has no input schema")
 	}
-	if jsontext.Value(listed.OutputSchema).Kind() != '{' {
+	if listed.OutputSchema.Kind() != '{' {
 		listed.OutputSchema = nil
 	}
 	spec.Description, spec.Effect = listed.Description, Destroys
@@ -103,7 +103,7 @@ func Forwardable(ctx context.Context) []Listing {
 	var listings []Listing
 	for _, tool := range callFrom(ctx).rt.callable(ctx) {
 		if !tool.Forwards {
-			listings = append(listings, Listing{tool.Name, tool.Description, jsontext.Value(tool.definition.RawInputSchema)})
+			listings = append(listings, Listing{tool.Name, tool.Description, tool.definition.RawInputSchema})
 		}
 	}
 	return listings

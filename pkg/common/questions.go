@@ -3,12 +3,12 @@ package common
 import (
 	"context"
 	stdjson "encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"maps"
 	"slices"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/mcpkit/mcpkit/internal/jsonview"
@@ -118,8 +118,8 @@ func (c *call) question() *mcp.CallToolResult {
 	q := c.questions
 	payload, _ := json.Marshal(carriedState{Asked: slices.Collect(maps.Keys(q.open)), Answers: q.answers}, jsonview.Lenient) // already JSON
 	return &mcp.CallToolResult{
-		Result:               mcp.Result{ResultType: mcp.ResultTypeInputRequired},
-		MultiRoundTripResult: mcp.MultiRoundTripResult{InputRequests: q.open, RequestState: c.rt.sealer.Seal(c.binding(), payload)},
+		ResultType:    mcp.ResultTypeInputRequired,
+		InputRequests: q.open, RequestState: c.rt.sealer.Seal(c.binding(), payload),
 	}
 }
 

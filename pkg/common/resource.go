@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
-	stdjson "encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 	"github.com/yosida95/uritemplate/v3"
@@ -153,7 +152,7 @@ func noSuchResource(uri string) error {
 
 // refuseLongURIs is a hook that runs before mcp-go matches a request's URIs.
 func refuseLongURIs(_ context.Context, _, message any) error {
-	encoded, _ := message.(stdjson.RawMessage)
+	encoded, _ := message.(jsontext.Value)
 	if len(encoded) <= maxURIBytes {
 		return nil
 	}

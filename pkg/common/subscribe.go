@@ -3,11 +3,11 @@ package common
 import (
 	"bytes"
 	"context"
-	stdjson "encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"sync"
 
-	"github.com/go-json-experiment/json"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
@@ -45,7 +45,7 @@ func (s *subscriptions) attach(hooks *server.Hooks) {
 }
 
 func (s *subscriptions) inspect(ctx context.Context, id, message any) error {
-	encoded, _ := message.(stdjson.RawMessage)
+	encoded, _ := message.(jsontext.Value)
 	var request resourceRequest
 	if !bytes.Contains(encoded, []byte("subscri")) || json.Unmarshal(encoded, &request) != nil {
 		return nil //nolint:nilerr // mcp-go reports what is malformed

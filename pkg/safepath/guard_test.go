@@ -153,7 +153,7 @@ func TestProtectedNames(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", top+"/state")
 	guard := newGuard(t, safepath.Config{
 		Writable: []string{top}, OwnFiles: []string{top + "/log"}, Private: []string{top + "/tokens"},
-		Names: safepath.Names{DenyPaths: []string{"*.bak", "hr/pay", top + "/vault"}, AllowPaths: []string{"test.pem", "old.bak", "mcpkit"}},
+		DenyPaths: []string{"*.bak", "hr/pay", top + "/vault"}, AllowPaths: []string{"test.pem", "old.bak", "mcpkit"},
 	})
 	for want, names := range map[safepath.Protection][]string{
 		safepath.Secret: {
@@ -176,7 +176,7 @@ func TestProtectedNames(t *testing.T) {
 
 func TestAnAbsoluteDenialHoldsAboveARoot(t *testing.T) {
 	top := servertest.Tree(t, map[string]string{"vault/in/x": hidden})
-	guard := newGuard(t, safepath.Config{Writable: []string{top + "/vault/in"}, Names: safepath.Names{DenyPaths: []string{top + "/vault"}}})
+	guard := newGuard(t, safepath.Config{Writable: []string{top + "/vault/in"}, DenyPaths: []string{top + "/vault"}})
 	if _, err := read(guard, "x"); !errors.Is(err, fault.Denied) {
 		t.Errorf("got %v", err)
 	}
@@ -301,7 +301,7 @@ func TestAWalkJudgesAsResolveDoes(t *testing.T) {
 	}
 	top := servertest.Tree(t, files)
 	t.Setenv("XDG_STATE_HOME", top+"/state")
-	guard := newGuard(t, safepath.Config{Writable: []string{top, top + "/.ssh/inner"}, Names: safepath.Names{DenyPaths: []string{"hr/pay"}, AllowPaths: []string{"a/.ssh"}}})
+	guard := newGuard(t, safepath.Config{Writable: []string{top, top + "/.ssh/inner"}, DenyPaths: []string{"hr/pay"}, AllowPaths: []string{"a/.ssh"}})
 	seen := 0
 	var visit func(dir *safepath.Dir)
 	visit = func(dir *safepath.Dir) {

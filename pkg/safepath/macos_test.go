@@ -19,9 +19,9 @@ func TestALayoutLikeMacOS(t *testing.T) {
 		t.Skip("needs symbolic links:", err)
 	}
 	guard, err := safepath.New(safepath.Config{
-		Writable: []string{top + "/tmp/work"},
-		Private:  []string{top + "/tmp/work/tokens"},
-		Names:    safepath.Names{DenyPaths: []string{"r\u00e9sum\u00e9*", "cafe\u0301", top + "/tmp/work/vault/**"}},
+		Writable:  []string{top + "/tmp/work"},
+		Private:   []string{top + "/tmp/work/tokens"},
+		DenyPaths: []string{"r\u00e9sum\u00e9*", "cafe\u0301", top + "/tmp/work/vault/**"},
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -24,7 +24,7 @@ func folders(t *testing.T) (top string, at func(name string) safepath.Path) {
 	link(t, top, "linked/gh", "../plain")
 	guard := newGuard(t, safepath.Config{
 		Writable: []string{top}, ReadOnly: []string{top + "/holder/ro"}, OwnFiles: []string{top + "/own/log"},
-		Names: safepath.Names{DenyPaths: []string{"hr/pay", top + "/absolute/x"}},
+		DenyPaths: []string{"hr/pay", top + "/absolute/x"},
 	})
 	return top, func(name string) safepath.Path {
 		p, err := guard.ResolveLink(name, safepath.Write)
@@ -148,8 +148,8 @@ func TestAMoveIsJudgedAlikeWithoutLookingInside(t *testing.T) {
 		}
 		return !errors.Is(err, fault.Denied), err == nil
 	}
-	quick := newGuard(t, safepath.Config{Writable: []string{top}, Names: safepath.Names{DenyPaths: []string{"*.bak"}}})
-	thorough := newGuard(t, safepath.Config{Writable: []string{top}, Names: safepath.Names{DenyPaths: []string{"*.bak", "no/such"}}})
+	quick := newGuard(t, safepath.Config{Writable: []string{top}, DenyPaths: []string{"*.bak"}})
+	thorough := newGuard(t, safepath.Config{Writable: []string{top}, DenyPaths: []string{"*.bak", "no/such"}})
 	moved := 0
 	for range 2000 {
 		source := paths[random.IntN(len(paths))]

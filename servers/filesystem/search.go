@@ -42,7 +42,7 @@ func (s *server) searchFiles() common.Tool {
 		}
 		page := newResultPage(ctx, args.Offset)
 		skipped, err := walk.Walker[string]{
-			Options: walk.Options{IncludeIgnored: args.IncludeIgnored, Exclude: exclude},
+			IncludeIgnored: args.IncludeIgnored, Exclude: exclude,
 			OnEntry: func(f *walk.Folder, e safepath.Entry) (string, bool, error) {
 				if !glob.Matches(f, e.Name) {
 					return "", false, nil

@@ -37,8 +37,8 @@ func (s *server) directoryTree() common.Tool {
 		}
 		page := common.NewPage(walkBudget(ctx))
 		tree, err := outline.Draw(ctx, start, outline.Options{
-			Options: walk.Options{IncludeIgnored: args.IncludeIgnored, Exclude: exclude},
-			Depth:   args.Depth, Room: page.Room() - 1, Printable: printable,
+			IncludeIgnored: args.IncludeIgnored, Exclude: exclude,
+			Depth: args.Depth, Room: page.Room() - 1, Printable: printable,
 		})
 		if tree.Text != "" {
 			page.Add(strings.TrimSuffix(tree.Text, "\n"))

@@ -1,12 +1,11 @@
 package main
 
 import (
+	"encoding/json/v2"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/mcpkit/mcpkit/pkg/common/servertest"
 	"github.com/mcpkit/mcpkit/pkg/fault"

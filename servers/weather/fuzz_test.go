@@ -12,7 +12,6 @@ import (
 	"github.com/mcpkit/mcpkit/servers/weather/internal/openmeteo"
 	"github.com/mcpkit/mcpkit/servers/weather/internal/place"
 	"github.com/mcpkit/mcpkit/servers/weather/internal/report"
-	"github.com/mcpkit/mcpkit/servers/weather/internal/source"
 	"github.com/mcpkit/mcpkit/servers/weather/internal/units"
 )
 
@@ -21,8 +20,8 @@ import (
 func showEveryWay(t *testing.T, r *report.Report) {
 	shown := reply{
 		answer: &answer{page: common.NewPage(1 << 20), system: units.Imperial},
-		Result: source.Result{Report: r, Now: recordedAt.In(r.Zone)},
-		place:  &place.Place{},
+		Report: r, Now: recordedAt.In(r.Zone),
+		place: &place.Place{},
 	}
 	shown.now(nowFields)
 	shown.now(airNowFields)

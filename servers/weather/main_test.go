@@ -1,14 +1,13 @@
 package main
 
 import (
+	"encoding/json/v2"
 	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/mcpkit/mcpkit/pkg/common/servertest"
 	"github.com/mcpkit/mcpkit/pkg/fault"

@@ -2,6 +2,7 @@ package repo
 
 import (
 	"encoding/json"
+	"encoding/json/jsontext"
 	"fmt"
 	"strings"
 	"testing"
@@ -44,7 +45,7 @@ func TestRepliesFitEachRevisionsSchema(t *testing.T) {
 				t.Helper()
 				for ; ; line = server.Next() {
 					fits("JSONRPCMessage", []byte(line))
-					var message struct{ ID, Result json.RawMessage }
+					var message struct{ ID, Result jsontext.Value }
 					if err := json.Unmarshal([]byte(line), &message); err != nil {
 						t.Fatal(err)
 					}

@@ -2,6 +2,7 @@ package weathertest
 
 import (
 	"cmp"
+	"encoding/json/v2"
 	"fmt"
 	"math"
 	"net/http"
@@ -12,7 +13,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
 	"golang.org/x/text/unicode/norm"
 )
 

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"net/http"
@@ -11,7 +12,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpkit/mcpkit/pkg/common/servertest"
@@ -119,7 +119,7 @@ func TestAnotherImplementation(t *testing.T) {
 		if stateless != (c.Server.Revision == servertest.Modern) {
 			t.Errorf("stateless is %v, and the revision %s", stateless, c.Server.Revision)
 		}
-		if tools, err := ListAs[Tool](t.Context(), c, Tools); err != nil || len(tools) != 3 {
+		if tools, err := c.ListAs[Tool](t.Context(), Tools); err != nil || len(tools) != 3 {
 			t.Errorf("the tools are %v: %v", tools, err)
 		}
 		servertest.Contains(t, call(t, c, "b", `{"region":"eu"}`), "from us")

@@ -3,7 +3,8 @@ package client
 import (
 	"bytes"
 	"context"
-	stdjson "encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -13,8 +14,6 @@ import (
 	"net/url"
 	"sync"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
 
@@ -96,7 +95,7 @@ func startHTTP(c *Client, connection transport.HTTPConnection) (link, error) {
 func (l *httpLink) request(ctx context.Context, id int64, method string, params jsontext.Value) (jsontext.Value, error) {
 	reply, err := l.transport.SendRequest(ctx, transport.JSONRPCRequest{
 		JSONRPC: mcp.JSONRPC_VERSION, ID: mcp.NewRequestId(id), Method: method,
-		Params: stdjson.RawMessage(params), Header: l.headers(mcp.MCPMethod(method), []byte(params)),
+		Params: params, Header: l.headers(mcp.MCPMethod(method), params),
 	})
 	switch {
 	case err != nil && ctx.Err() != nil:
@@ -129,7 +128,7 @@ func (l *httpLink) checkSession(ctx context.Context, method string, refusal *Err
 }
 
 // headers returns those that mirror the body in revision 2026-07-28.
-func (l *httpLink) headers(method mcp.MCPMethod, params stdjson.RawMessage) http.Header {
+func (l *httpLink) headers(method mcp.MCPMethod, params jsontext.Value) http.Header {
 	header := http.Header{}
 	for name, value := range mcp.StandardHeaders(l.revision, method, params) {
 		header.Set(name, value)
@@ -183,7 +182,7 @@ func (l *httpLink) notify(ctx context.Context, method string, params jsontext.Va
 	if _, streamable := l.transport.(*transport.StreamableHTTP); streamable && mcp.IsModernProtocol(l.revision) {
 		return nil // there, ending the HTTP request is the cancellation
 	}
-	n := mcp.JSONRPCNotification{JSONRPC: mcp.JSONRPC_VERSION, Notification: mcp.Notification{Method: method}}
+	n := mcp.JSONRPCNotification{JSONRPC: mcp.JSONRPC_VERSION, Method: method}
 	if params != nil {
 		if err := n.Params.UnmarshalJSON(params); err != nil {
 			return err

@@ -2,11 +2,11 @@ package client
 
 import (
 	"context"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/mcpkit/mcpkit/internal/jsonview"
@@ -74,7 +74,7 @@ type Tool struct {
 }
 
 // ListAs returns a list with each definition decoded, for instance as a [Tool].
-func ListAs[T any](ctx context.Context, c *Client, list List) ([]T, error) {
+func (c *Client) ListAs[T any](ctx context.Context, list List) ([]T, error) {
 	definitions, err := c.List(ctx, list)
 	items := make([]T, len(definitions))
 	for i, definition := range definitions {

@@ -4,6 +4,7 @@ package client
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"errors"
 	"io"
 	"os"
@@ -12,8 +13,6 @@ import (
 	"syscall"
 	"testing"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpkit/mcpkit/pkg/common/servertest"
 )

@@ -2,12 +2,11 @@ package doctor
 
 import (
 	"context"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"strings"
 	"sync/atomic"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/client"
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hosts"
@@ -64,7 +63,7 @@ func (e *examination) listTools(ctx context.Context, onStray func(string)) ([]cl
 		return nil, err
 	}
 	defer server.Close()
-	return client.ListAs[client.Tool](ctx, server, client.Tools)
+	return server.ListAs[client.Tool](ctx, client.Tools)
 }
 
 func (e *examination) checkTools(tools []client.Tool) {

@@ -1,15 +1,14 @@
 package gateway
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/client"
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/hostconfig"

@@ -2,12 +2,12 @@ package gateway
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"errors"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/yosida95/uritemplate/v3"
 
@@ -29,9 +29,10 @@ type route struct {
 }
 
 func (g *gateway) newRoute(u *upstream, d definition) (r route, err error) {
-	r = route{server: u, Resource: common.Resource{
-		URI: d.URI + d.URITemplate, Name: d.public, Description: d.Description, MIMEType: d.MIMEType, Proxy: g.read,
-	}}
+	r = route{
+		server: u, URI: d.URI + d.URITemplate,
+		Name: d.public, Description: d.Description, MIMEType: d.MIMEType, Proxy: g.read,
+	}
 	if strings.Contains(r.URI, "{") {
 		r.template, err = uritemplate.New(r.URI)
 	} else if r.URI == "" {

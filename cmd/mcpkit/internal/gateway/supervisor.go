@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"github.com/cenkalti/backoff/v7"
 
 	"github.com/mcpkit/mcpkit/cmd/mcpkit/internal/client"
 	"github.com/mcpkit/mcpkit/pkg/fault"

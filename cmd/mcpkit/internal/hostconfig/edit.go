@@ -2,11 +2,11 @@ package hostconfig
 
 import (
 	"bytes"
+	"encoding/json/v2"
 	"errors"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/tailscale/hujson"
 )
 

@@ -157,8 +157,8 @@ func (m *Masker) addURL(address string) {
 			m.Add(plain)
 		}
 	}
-	if at := strings.LastIndexByte(rest, '@'); at >= 0 {
-		user, password, _ := strings.Cut(rest[:at], ":")
+	if login, _, found := strings.CutLast(rest, "@"); found {
+		user, password, _ := strings.Cut(login, ":")
 		add(cmp.Or(password, user))
 	}
 	place, query, _ := strings.Cut(rest, "?")

@@ -2,12 +2,12 @@ package httpserve
 
 import (
 	"context"
+	"encoding/json/v2"
 	"fmt"
 	"log/slog"
 	"net/http"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/mcpkit/mcpkit/pkg/tokenfile"

@@ -61,7 +61,7 @@ func openTokens(ctx context.Context, path string, log *slog.Logger) (*tokens, er
 
 func (t *tokens) check(w http.ResponseWriter, r *http.Request) (*grant, *refusal) {
 	if t.path == "" {
-		return &grant{Token: tokenfile.Token{Name: tokenfile.AnonymousCaller}, valid: context.Background()}, nil
+		return &grant{Name: tokenfile.AnonymousCaller, valid: context.Background()}, nil
 	}
 	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	hash := tokenfile.Hash(strings.TrimSpace(secret))

@@ -1,10 +1,9 @@
 package jsonquote
 
 import (
+	"encoding/json/v2"
 	"strings"
 	"testing"
-
-	"github.com/go-json-experiment/json"
 )
 
 func checkRoundTrip(t *testing.T, s string) {

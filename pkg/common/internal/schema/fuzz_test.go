@@ -2,11 +2,10 @@ package schema
 
 import (
 	"bytes"
+	"encoding/json/v2"
 	"errors"
 	"reflect"
 	"testing"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/mcpkit/mcpkit/pkg/catalog"
 	"github.com/mcpkit/mcpkit/pkg/fault"

@@ -41,21 +41,19 @@ func (s *Set) Add(target any, shared bool) {
 			continue
 		}
 		v := &value{
-			Setting: catalog.Setting{
-				Name:            name,
-				Positional:      positional,
-				Env:             s.envPrefix + envName(name),
-				Value:           field.Tag.Get("value"),
-				Implied:         field.Tag.Get("implied"),
-				Default:         field.Tag.Get("default"),
-				Secret:          field.Tag.Get("secret") == "true",
-				CommandLineOnly: field.Tag.Get("dialog") == "false",
-				Shared:          shared,
-				Description:     field.Tag.Get("help"),
-			},
-			own:       field.Tag.Get("own"),
-			takesZero: field.Tag.Get("min") == "0",
-			target:    holder.FieldByIndex(field.Index).Addr().Interface(),
+			Name:            name,
+			Positional:      positional,
+			Env:             s.envPrefix + envName(name),
+			Value:           field.Tag.Get("value"),
+			Implied:         field.Tag.Get("implied"),
+			Default:         field.Tag.Get("default"),
+			Secret:          field.Tag.Get("secret") == "true",
+			CommandLineOnly: field.Tag.Get("dialog") == "false",
+			Shared:          shared,
+			Description:     field.Tag.Get("help"),
+			own:             field.Tag.Get("own"),
+			takesZero:       field.Tag.Get("min") == "0",
+			target:          holder.FieldByIndex(field.Index).Addr().Interface(),
 		}
 		if enum := field.Tag.Get("enum"); enum != "" {
 			v.Enum = strings.Split(enum, "|")

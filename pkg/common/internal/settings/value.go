@@ -2,6 +2,7 @@ package settings
 
 import (
 	"cmp"
+	"encoding/json/v2"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,8 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/mcpkit/mcpkit/pkg/catalog"
 )

@@ -3,10 +3,10 @@ package stdio
 import (
 	"context"
 	stdjson "encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"strconv"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 )
 
@@ -17,29 +17,29 @@ type cachedRoots struct {
 
 // RequestElicitation asks the user of a handshake-era client.
 func (c *Conn) RequestElicitation(ctx context.Context, request mcp.ElicitationRequest) (*mcp.ElicitationResult, error) {
-	return ask[mcp.ElicitationResult](ctx, c, mcp.MethodElicitationCreate, request.Params)
+	return c.ask[mcp.ElicitationResult](ctx, mcp.MethodElicitationCreate, request.Params)
 }
 
 // RequestSampling asks the model of a handshake-era client.
 func (c *Conn) RequestSampling(ctx context.Context, request mcp.CreateMessageRequest) (*mcp.CreateMessageResult, error) {
-	return ask[mcp.CreateMessageResult](ctx, c, mcp.MethodSamplingCreateMessage, request.CreateMessageParams)
+	return c.ask[mcp.CreateMessageResult](ctx, mcp.MethodSamplingCreateMessage, request.CreateMessageParams)
 }
 
 // ListRoots asks a handshake-era client once, and again after it has announced
 // a change.
 func (c *Conn) ListRoots(ctx context.Context, _ mcp.ListRootsRequest) (*mcp.ListRootsResult, error) {
 	version := c.rootsVersion.Load()
-	if cached := load(&c.session, &c.roots); cached != nil && cached.version == version {
+	if cached := c.load(&c.roots); cached != nil && cached.version == version {
 		return cached.result, nil
 	}
-	result, err := ask[mcp.ListRootsResult](ctx, c, mcp.MethodListRoots, struct{}{})
+	result, err := c.ask[mcp.ListRootsResult](ctx, mcp.MethodListRoots, struct{}{})
 	if err == nil {
-		store(&c.session, &c.roots, &cachedRoots{version, result})
+		c.store(&c.roots, &cachedRoots{version, result})
 	}
 	return result, err
 }
 
-func ask[R any](ctx context.Context, c *Conn, method mcp.MCPMethod, params any) (*R, error) {
+func (c *Conn) ask[R any](ctx context.Context, method mcp.MCPMethod, params any) (*R, error) {
 	answers := make(chan *message, 1)
 	c.mu.Lock()
 	c.lastAsk++
@@ -49,16 +49,17 @@ func ask[R any](ctx context.Context, c *Conn, method mcp.MCPMethod, params any) 
 	defer c.takeAsker(jsontext.Value(strconv.Itoa(id)))
 
 	c.write(encode(mcp.JSONRPCRequest{
-		JSONRPC: mcp.JSONRPC_VERSION, ID: mcp.NewRequestId(id), Request: mcp.Request{Method: string(method)}, Params: params,
+		JSONRPC: mcp.JSONRPC_VERSION, ID: mcp.NewRequestId(id), Method: string(method), Params: params,
 	}))
 	var answer *message
 	select {
 	case answer = <-answers:
 	case <-ctx.Done():
-		c.Notify(mcp.JSONRPCNotification{JSONRPC: mcp.JSONRPC_VERSION, Notification: mcp.Notification{
-			Method: string(mcp.MethodNotificationCancelled),
-			Params: mcp.NotificationParams{AdditionalFields: map[string]any{"requestId": id}},
-		}})
+		c.Notify(mcp.JSONRPCNotification{
+			JSONRPC: mcp.JSONRPC_VERSION,
+			Method:  string(mcp.MethodNotificationCancelled),
+			Params:  mcp.NotificationParams{AdditionalFields: map[string]any{"requestId": id}},
+		})
 		return nil, ctx.Err()
 	case <-c.eof:
 		if len(answers) == 0 {

@@ -3,12 +3,11 @@ package stdio
 import (
 	"bufio"
 	"bytes"
+	"encoding/json/jsontext"
 	"errors"
 	"io"
 	"regexp"
 	"slices"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // edgeBytes is how much of each end of a refused line is searched for its id.

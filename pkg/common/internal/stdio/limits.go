@@ -2,8 +2,7 @@ package stdio
 
 import (
 	"bytes"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 
 	"github.com/mcpkit/mcpkit/internal/jsonview"
 )

@@ -1,8 +1,6 @@
 package stdio
 
 import (
-	stdjson "encoding/json"
-
 	"github.com/mark3labs/mcp-go/mcp"
 )
 
@@ -30,7 +28,7 @@ func (c *Conn) forwardNotifications() {
 				c.Notify(notification)
 			}
 			for _, id := range c.requests.listeners(notification.Method) {
-				params.Meta = map[string]any{mcp.MetaKeySubscriptionID: stdjson.RawMessage(id)}
+				params.Meta = map[string]any{mcp.MetaKeySubscriptionID: id}
 				c.Notify(notification)
 			}
 		default:

@@ -2,9 +2,9 @@ package stdio
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"sync"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 )
 

@@ -39,22 +39,22 @@ func (s *session) Initialized() bool { return s.initialized.Load() }
 
 func (s *session) NotificationChannel() chan<- mcp.JSONRPCNotification { return s.notifications }
 
-func (s *session) GetClientInfo() mcp.Implementation     { return load(s, &s.client) }
-func (s *session) SetClientInfo(info mcp.Implementation) { store(s, &s.client, info) }
+func (s *session) GetClientInfo() mcp.Implementation     { return s.load(&s.client) }
+func (s *session) SetClientInfo(info mcp.Implementation) { s.store(&s.client, info) }
 
-func (s *session) GetClientCapabilities() mcp.ClientCapabilities  { return load(s, &s.capabilities) }
-func (s *session) SetClientCapabilities(c mcp.ClientCapabilities) { store(s, &s.capabilities, c) }
+func (s *session) GetClientCapabilities() mcp.ClientCapabilities  { return s.load(&s.capabilities) }
+func (s *session) SetClientCapabilities(c mcp.ClientCapabilities) { s.store(&s.capabilities, c) }
 
-func (s *session) ProtocolVersion() string            { return load(s, &s.revision) }
-func (s *session) SetProtocolVersion(revision string) { store(s, &s.revision, revision) }
+func (s *session) ProtocolVersion() string            { return s.load(&s.revision) }
+func (s *session) SetProtocolVersion(revision string) { s.store(&s.revision, revision) }
 
-func load[T any](s *session, field *T) T {
+func (s *session) load[T any](field *T) T {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return *field
 }
 
-func store[T any](s *session, field *T, value T) {
+func (s *session) store[T any](field *T, value T) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	*field = value

@@ -193,7 +193,7 @@ func (p *Policy) byRule(name string, args []string, dir workdir.Dir, why string)
 	if err == nil {
 		err = p.finder.CheckArguments(path, args)
 	}
-	return Decision{Run: preset.Run{Args: args, Dir: dir.Path}, Name: name, Path: path, Why: why}, err
+	return Decision{Args: args, Dir: dir.Path, Name: name, Path: path, Why: why}, err
 }
 
 func (p *Policy) locate(name string) (string, error) {

@@ -97,12 +97,13 @@ func (p *Preset) gitConfig(repo repository, run Run, probe Probe) (*gitConfig, e
 		file := strings.TrimPrefix(value, ":(optional)")
 		section, _, _ := strings.Cut(key, ".")
 		name := key[strings.LastIndexByte(key, '.')+1:]
+		login, _, hasLogin := strings.CutLast(value, "@")
 		config.loginInKey = config.loginInKey || maskLogins(key) != key
 		switch {
 		case holdsCredential(name, value):
 			config.credentials = append(config.credentials, strings.FieldsFunc(value, func(r rune) bool { return r == '\n' })...)
-		case name == "proxy" && strings.LastIndexByte(value, '@') > 0 && !strings.Contains(value, "://"):
-			config.credentials = append(config.credentials, value[:strings.LastIndexByte(value, '@')])
+		case name == "proxy" && hasLogin && login != "" && !strings.Contains(value, "://"):
+			config.credentials = append(config.credentials, login)
 		case flags.Listed("remote pushremote pushdefault", name) && maskLogins(value) != value: // git would name it in errors
 			config.overrides = append(config.overrides, key+"="+maskLogins(value))
 		case flags.Listed("blame.ignorerevsfile mailmap.file", key):

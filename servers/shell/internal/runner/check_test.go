@@ -26,7 +26,7 @@ func newRunner(t testing.TB) *Runner {
 	}
 	r := &Runner{Root: workdir.Dir{Guard: guard, Path: root}}
 	if err == nil {
-		r.Policy, err = policy.New(policy.Config{Options: policy.Options{Deny: []string{"wc"}}}, programs.NewFinder("linux", os.Getenv, nil, []string{root}), r.Root)
+		r.Policy, err = policy.New(policy.Config{Deny: []string{"wc"}}, programs.NewFinder("linux", os.Getenv, nil, []string{root}), r.Root)
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -53,7 +53,7 @@ func TestArgumentsFitBSD(t *testing.T) {
 func TestBatchArgumentRefusesTheWholeLine(t *testing.T) {
 	r, bin := newRunner(t), servertest.Tree(t, map[string]string{"npm.cmd": ""})
 	windows := programs.NewFinder("windows", func(name string) string { return map[string]string{"PATHEXT": ".CMD"}[name] }, []string{bin}, nil)
-	r.Policy, _ = policy.New(policy.Config{Options: policy.Options{Allow: []string{"npm"}}}, windows, r.Root)
+	r.Policy, _ = policy.New(policy.Config{Allow: []string{"npm"}}, windows, r.Root)
 	if _, err := r.Check(t.Context(), "echo first; npm run 'a&b'", ".", ""); err == nil || !strings.Contains(err.Error(), "batch file") {
 		t.Errorf("got %v", err)
 	}

@@ -4,13 +4,12 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"encoding/json/jsontext"
 	"errors"
 	"io"
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpkit/mcpkit/pkg/fault"
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/engine"

@@ -5,12 +5,11 @@ package render
 import (
 	"bytes"
 	"encoding/hex"
+	"encoding/json/jsontext"
 	"fmt"
 	"math"
 	"strconv"
 	"unicode/utf8"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpkit/mcpkit/servers/sqlite/internal/engine"
 )

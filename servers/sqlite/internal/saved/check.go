@@ -33,23 +33,23 @@ func (c checker) checkAll() error {
 	if len(c.Queries)+len(c.Tables)+len(c.Resources)+len(c.Prompts) == 0 {
 		return fmt.Errorf("%s holds no queries, tables, resources or prompts", c.path)
 	}
-	if err := checkEach(c, "queries", "name", c.Queries, func(q *Query) Text { return q.Name }, c.checkQuery); err != nil {
+	if err := c.checkEach("queries", "name", c.Queries, func(q *Query) Text { return q.Name }, c.checkQuery); err != nil {
 		return err
 	}
 	tableName := func(t *Table) Text {
 		return Text{Value: strings.Trim(t.Database+" "+t.Name.Value, " "), Line: t.Name.Line}
 	}
-	if err := checkEach(c, "tables", "name", c.Tables, tableName, c.checkTable); err != nil {
+	if err := c.checkEach("tables", "name", c.Tables, tableName, c.checkTable); err != nil {
 		return err
 	}
-	if err := checkEach(c, "resources", "uri", c.Resources, func(r *Resource) Text { return r.URI }, c.checkResource); err != nil {
+	if err := c.checkEach("resources", "uri", c.Resources, func(r *Resource) Text { return r.URI }, c.checkResource); err != nil {
 		return err
 	}
-	return checkEach(c, "prompts", "name", c.Prompts, func(p *Prompt) Text { return p.Name }, c.checkPrompt)
+	return c.checkEach("prompts", "name", c.Prompts, func(p *Prompt) Text { return p.Name }, c.checkPrompt)
 }
 
 // checkEach checks the items of a list, each of which has a key of its own.
-func checkEach[T any](c checker, list, keyName string, items []T, keyOf func(*T) Text, check func(*T) error) error {
+func (c checker) checkEach[T any](list, keyName string, items []T, keyOf func(*T) Text, check func(*T) error) error {
 	lines := map[string]int{}
 	for i := range items {
 		key := keyOf(&items[i])

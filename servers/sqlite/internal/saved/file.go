@@ -4,12 +4,12 @@ package saved
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
 
 	"github.com/mcpkit/mcpkit/pkg/catalog"

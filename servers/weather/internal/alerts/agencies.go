@@ -2,12 +2,11 @@ package alerts
 
 import (
 	"cmp"
+	"encoding/json/v2"
 	"errors"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/mcpkit/mcpkit/servers/weather/internal/place"
 	"github.com/mcpkit/mcpkit/servers/weather/internal/upstream"

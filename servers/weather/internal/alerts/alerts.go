@@ -96,7 +96,7 @@ func doing(p *place.Place) string {
 }
 
 func (a agency) check(ctx context.Context, p *place.Place) (Check, error) {
-	result := upstream.Cached(ctx, a.host, a.store, a.path(p), lifetime)
+	result := a.host.Cached(ctx, a.store, a.path(p), lifetime)
 	if upstream.Refused(result.Err, "out of bounds") {
 		return Check{}, ErrNotCovered
 	}

@@ -2,11 +2,10 @@ package cache
 
 import (
 	"bytes"
+	"encoding/json/v2"
 	"fmt"
 	"hash/crc32"
 	"time"
-
-	"github.com/go-json-experiment/json"
 )
 
 // format opens every cache file. A file of another version is a miss.

@@ -1,12 +1,11 @@
 package metno
 
 import (
+	"encoding/json/v2"
 	"errors"
 	"math"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/mcpkit/mcpkit/servers/weather/internal/report"
 	"github.com/mcpkit/mcpkit/servers/weather/internal/upstream"

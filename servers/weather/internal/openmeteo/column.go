@@ -2,12 +2,11 @@ package openmeteo
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"errors"
 	"math"
 	"strconv"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpkit/mcpkit/servers/weather/internal/report"
 )

@@ -1,10 +1,9 @@
 package openmeteo
 
 import (
+	"encoding/json/v2"
 	"math"
 	"testing"
-
-	"github.com/go-json-experiment/json"
 )
 
 func FuzzCellAgreesWithJSON(f *testing.F) {

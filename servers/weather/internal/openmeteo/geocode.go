@@ -2,14 +2,13 @@ package openmeteo
 
 import (
 	"context"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"math"
 	"net/url"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/mcpkit/mcpkit/servers/weather/internal/place"
 	"github.com/mcpkit/mcpkit/servers/weather/internal/report"
@@ -25,7 +24,7 @@ func (c *Client) Geocode(ctx context.Context, s place.Search) ([]*place.Place, t
 	if s.CountryCode != "" {
 		path += "&countryCode=" + s.CountryCode
 	}
-	result := upstream.Cached(ctx, c.hosts[Geocoding], c.places, path, placesLifetime)
+	result := c.hosts[Geocoding].Cached(ctx, c.places, path, placesLifetime)
 	if result.Entry == nil {
 		return nil, time.Time{}, upstream.Fault(fmt.Sprintf("look up %q (lat,lon needs no look-up)", s.Name), result.Err)
 	}

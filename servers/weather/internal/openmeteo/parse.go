@@ -2,14 +2,13 @@ package openmeteo
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpkit/mcpkit/servers/weather/internal/report"
 	"github.com/mcpkit/mcpkit/servers/weather/internal/upstream"

@@ -8,7 +8,7 @@ import (
 )
 
 // Cached gets a path through a store, within the host's [Host.Share] of the time.
-func Cached[T any](ctx context.Context, h *Host, store *cache.Store[T], path string, lifetime time.Duration) cache.Result[T] {
+func (h *Host) Cached[T any](ctx context.Context, store *cache.Store[T], path string, lifetime time.Duration) cache.Result[T] {
 	ctx, cancel := h.Share(ctx)
 	defer cancel()
 	return store.Get(ctx, h.URL(path), func(ctx context.Context, _ *cache.Entry[T]) (fetched *cache.Entry[T], err error) {

@@ -1,10 +1,9 @@
 package upstream
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // maxListed is ten times the longest list of places, steps or alerts that a provider sends.
